@@ -1,0 +1,1 @@
+"""The engine: text in, findings and edits out. No disk, git or terminal."""

@@ -1,0 +1,107 @@
+"""The plain values that every interface gets from the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dagfix_codemods.analysis.module import Module
+    from dagfix_codemods.edits import Edit
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a finding has no fix."""
+
+    #: A short, fixed name for the kind of reason, by which refusals are counted.
+    cause: str
+    reason: str
+    next_step: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """Edits that apply whole or not at all.
+
+    A fix holds every edit that it needs, even one that another fix holds too. So any subset of
+    fixes is right.
+    """
+
+    title: str
+    edits: tuple[Edit, ...]
+    unsafe: bool = False
+    #: Something that whoever merges the fix must know, such as a DAG that will appear.
+    note: str = ""
+    #: Variables that are read at run time once the fix is applied.
+    runtime_keys: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> frozenset[str]:
+        return frozenset(edit.path for edit in self.edits)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One thing to report. It has a fix or a refusal, never both.
+
+    Lines and columns count from 1, columns in code points; the end is exclusive.
+    """
+
+    rule: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    #: What it is about (a key, a package, a DAG id), in words that do not change when lines move.
+    subject: str
+    fix: Fix | None = None
+    refusal: Refusal | None = None
+    #: How many DAG files load this file while they are parsed, itself included.
+    dag_files: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that could not be checked or changed."""
+
+    path: str
+    message: str
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    summary: str
+    check: Callable[[Module], Iterable[Finding]]
+    on_by_default: bool = True
+    #: Its fixes wait until the other rules have none left, since theirs make some of them needless.
+    goes_last: bool = False
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What a check or a fix came to. Nothing has been written."""
+
+    #: After a check, everything found. After a fix, what is left, placed in the new text.
+    findings: list[Finding] = field(default_factory=list)
+    fixed: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    #: The new text of each changed or created file.
+    changes: dict[str, str] = field(default_factory=dict)
+
+    def units(self) -> list[frozenset[str]]:
+        """The changed files, in groups that a fix spanning files ties together."""
+        unit_of = {path: {path} for path in self.changes}
+        for finding in self.fixed:
+            assert finding.fix is not None
+            tied = sorted((unit_of[path] for path in finding.fix.paths if path in unit_of), key=len)
+            for unit in tied[:-1]:
+                if unit is not tied[-1]:
+                    tied[-1] |= unit
+                    unit_of.update(dict.fromkeys(unit, tied[-1]))
+        return sorted(map(frozenset, {id(unit): unit for unit in unit_of.values()}.values()), key=min)

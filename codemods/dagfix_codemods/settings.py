@@ -1,0 +1,53 @@
+"""What the user has told us about a project."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Version(NamedTuple):
+    """An Airflow version. Without a minor, it stands for every supported one of its major."""
+
+    major: int
+    minor: int | None = None
+
+
+OLDEST_SUPPORTED_MINOR = {1: 10, 2: 7, 3: 0}
+
+
+@dataclass(frozen=True)
+class Settings:
+    #: Every Airflow that the project may run on. A rewrite must hold on all of them.
+    airflow: tuple[Version, ...] = (Version(2), Version(3))
+    #: Names of the rules to run. None runs those that are on by default.
+    rules: frozenset[str] | None = None
+    unsafe_fixes: bool = False
+    #: Relative to the project's root, which is "". Empty: find them.
+    dag_folders: tuple[str, ...] = ()
+    heavy_packages: frozenset[str] = frozenset()
+    #: Dotted names of further callables that do I/O.
+    io_calls: frozenset[str] = frozenset()
+    #: Dotted names of modules or packages that other repositories import.
+    public_modules: tuple[str, ...] = ()
+    #: An export of Variables, each as the text that Airflow stores. Never to be shown or written.
+    variables: Mapping[str, str] | None = field(default=None, repr=False)
+    #: The project's linter forbids imports inside functions (ruff's PLC0415).
+    noqa_on_moved_imports: bool = False
+    line_length: int = 88
+    #: Airflow's own settings by (section, key), from airflow.cfg and AIRFLOW__* variables.
+    airflow_config: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
+    #: Values for the fixes of `missing-timeout` and `missing-tags`.
+    default_timeout_minutes: int | None = None
+    default_tags: tuple[str, ...] = ()
+
+    def may_be(self, major: int) -> bool:
+        return any(version.major == major for version in self.airflow)
+
+    def at_least(self, major: int, minor: int = 0) -> bool:
+        return all(
+            (version.major, OLDEST_SUPPORTED_MINOR[version.major] if version.minor is None else version.minor)
+            >= (major, minor)
+            for version in self.airflow
+        )

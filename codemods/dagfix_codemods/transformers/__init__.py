@@ -1,0 +1,1 @@
+"""Turns the edits that fixes ask for into text."""

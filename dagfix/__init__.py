@@ -1,0 +1,1 @@
+"""The command and everything else that touches disk, git, a terminal or Airflow."""

@@ -1,0 +1,153 @@
+"""Which Airflow a project is on. A wrong guess is worse than none, so doubt means no answer."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from dagfix_codemods.settings import OLDEST_SUPPORTED_MINOR, Version
+from dagfix_codemods.source import SourceError
+
+_PIN_FILE = re.compile(
+    r"(?:^|/)(?:[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in|lock)|requirements/[^/]+\.(?:txt|in)"
+    r"|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment\.ya?ml"
+    r"|[^/]*(?:Dockerfile|Containerfile)[^/]*|[^/]*\.dockerfile|(?:docker-)?compose[^/]*\.ya?ml)$"
+)
+_NUMBER = r"(\d+)(?:\.(\d+))?"
+_PACKAGE = r"apache[-_]airflow(?:[-_]core)?"
+_REQUIREMENT = re.compile(rf"{_PACKAGE}(?:\[[^]]*\])? *\(?((?: *(?:[=~!<>]=|[<>]) *[\d.*]+\w* *,?)+)", re.I)
+_TOML_DEPENDENCY = re.compile(rf"""{_PACKAGE}["']? *= *(?:\{{[^}}]*?version *= *)?["']([^"']+)""", re.I)
+_LOCKED = re.compile(rf'name = "{_PACKAGE}"\s+version = "([^"]+)"')
+_IMAGE = re.compile(rf"(?:apache/airflow:(?:slim-)?|docker-airflow:|/constraints-){_NUMBER}")
+_ASTRO_2 = re.compile(r"astro-runtime:(\d+)\.")
+_ASTRO_3 = re.compile(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-")
+#: Astro Runtime 4 shipped Airflow 2.2, and so on to 12. Runtime 13 shipped 2.10, then 2.11.
+_ASTRO_MINOR = {runtime: min(runtime - 2, 10) for runtime in range(4, 14)}
+
+#: Spellings that only some majors have, as imports and as arguments of a DAG.
+_MODULES = {
+    "airflow.sdk": {3},
+    "airflow.contrib": {1, 2},
+    "airflow.utils.dates.days_ago": {1, 2},
+    "airflow.operators.dummy": {2},
+    **{f"airflow.operators.{name}_operator": {1, 2} for name in ("bash", "dummy", "python")},
+}
+_DAG_ARGUMENTS = {"schedule_interval": {1, 2}}
+_TELLING = re.compile(
+    r"airflow\.(?:sdk|contrib|operators\.(?:dummy|\w+_operator))|days_ago|schedule_interval"
+)
+
+
+def parse(text: str) -> tuple[Version, ...]:
+    """Versions as users write them: `2`, `3.1`, `2.10.5` or `2,3`."""
+    versions = []
+    for part in text.split(","):
+        match = re.fullmatch(rf"{_NUMBER}(?:\.\d+)?", part.strip())
+        if not match or int(match[1]) not in OLDEST_SUPPORTED_MINOR:
+            raise ValueError(f"{part.strip()!r} is not an Airflow version; use 2, 3, X.Y or 2,3")
+        versions.append(_version(match))
+    return _distinct(versions)
+
+
+def may_pin_airflow(path: str) -> bool:
+    return _PIN_FILE.search(path) is not None
+
+
+def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:
+    """Every Airflow that the project's pins name, or without pins, the major that its code needs."""
+    pins = [pin for text in _texts(files, filter(may_pin_airflow, files)) for pin in _pins(text)]
+    pins = [pin for pin in pins if pin[0].major in OLDEST_SUPPORTED_MINOR]
+    # `>=2.4` beside a lock file or an image says nothing more.
+    exact = [pin for pin in pins if len(pin) == 1]
+    if pinned := _distinct(version for pin in exact or pins for version in pin):
+        return pinned
+    return _from_code(files)
+
+
+def _pins(text: str) -> Iterator[tuple[Version, ...]]:
+    """For each mention of Airflow, the oldest version that it allows in each major."""
+    if "airflow" not in text.lower() and "runtime" not in text:
+        return
+    text = re.sub(r"#.*", "", text)
+    # Dockerfiles and compose files keep the version in a variable with a default.
+    defaults = dict(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
+    text = re.sub(r"\$\{?(\w+)(?::?-([^}]*))?\}?", lambda use: use[2] or defaults.get(use[1], "?"), text)
+    if locked := _LOCKED.findall(text):
+        # A lock file also lists what each provider would accept.
+        specifiers = locked
+    else:
+        specifiers = _REQUIREMENT.findall(text) + _TOML_DEPENDENCY.findall(text)
+    yield from filter(None, map(_allowed, specifiers))
+    yield from ((_version(match),) for image in (_IMAGE, _ASTRO_3) for match in image.finditer(text))
+    runtimes = map(int, _ASTRO_2.findall(text))
+    yield from ((Version(2, _ASTRO_MINOR[runtime]),) for runtime in runtimes if runtime in _ASTRO_MINOR)
+
+
+def _allowed(specifier: str) -> tuple[Version, ...]:
+    lowest, last_major = None, max(OLDEST_SUPPORTED_MINOR)
+    for operator, major, rest in re.findall(r"([=~!<>^]*) *(\d+)((?:\.[\d*]\w*)*)", specifier):
+        minor = int(match[1]) if (match := re.match(r"\.(\d+)", rest)) else None
+        if operator in ("<", "<="):
+            below_major = operator == "<" and not rest.strip(".0")
+            last_major = min(last_major, int(major) - below_major)
+        elif operator != "!=":
+            lowest = Version(int(major), minor)
+            if not operator.startswith(">"):
+                last_major = lowest.major
+    if lowest is None:
+        return (Version(2),) if last_major == 2 else ()
+    return (lowest, *(Version(major) for major in range(lowest.major + 1, last_major + 1)))
+
+
+def _from_code(files: Mapping[str, str]) -> tuple[Version, ...] | None:
+    majors = {2, 3}
+    for text in _texts(files, (path for path in files if path.endswith(".py"))):
+        if "airflow" in text and any(not majors <= _hinted(word) for word in _TELLING.findall(text)):
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                majors = majors.intersection(*_needs(ast.parse(text)))
+    return (Version(*majors),) if len(majors) == 1 else None
+
+
+def _hinted(word: str) -> set[int]:
+    """Only a file that could narrow the answer is worth parsing."""
+    return {3} if word == "airflow.sdk" else {2}
+
+
+def _needs(tree: ast.Module) -> Iterator[set[int]]:
+    """The majors on which each unguarded statement works. `try` and `if` may be there for both."""
+    for statement in tree.body:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            prefix = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
+            for name in (f"{prefix}{alias.name}." for alias in statement.names):
+                yield from (majors for module, majors in _MODULES.items() if name.startswith(f"{module}."))
+        for call in _expressions(statement):
+            if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in ("DAG", "dag"):
+                yield from (_DAG_ARGUMENTS[each.arg] for each in call.keywords if each.arg in _DAG_ARGUMENTS)
+
+
+def _expressions(statement: ast.stmt) -> list[ast.expr]:
+    match statement:
+        case ast.With(items=items):
+            return [item.context_expr for item in items]
+        case ast.FunctionDef(decorator_list=decorators):
+            return decorators
+        case ast.Assign(value=value):
+            return [value]
+    return []
+
+
+def _texts(files: Mapping[str, str], paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
+        # A file that cannot be read is no evidence; the engine reports it where it matters.
+        with suppress(SourceError):
+            yield files[path]
+
+
+def _version(match: re.Match[str]) -> Version:
+    return Version(int(match[1]), None if match[2] is None else int(match[2]))
+
+
+def _distinct(versions: Iterable[Version]) -> tuple[Version, ...]:
+    return tuple(sorted(set(versions), key=lambda version: (version.major, version.minor or 0)))

@@ -1,0 +1,5 @@
+import sys
+
+from dagfix.cli import main
+
+sys.exit(main())

@@ -1,0 +1,84 @@
+"""The `dagfix` command: picks a subcommand, runs it, and turns failures into one line."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from dagfix import terminal
+from dagfix.errors import EXIT_ERROR, DagfixError, cause
+
+#: Name: (module, summary). A module has `add_arguments(parser)` and `run(args) -> int`, and is
+#: imported only when its command is used. Its docstring is the description in `--help`.
+COMMANDS = {
+    "check": ("dagfix.check", "report, show or fix findings (the default)"),
+    "explain": ("dagfix.explain", "print a rule's page, or list the rules"),
+    "completion": ("dagfix.completion", "print a completion script for your shell"),
+}
+DEFAULT_COMMAND = "check"
+
+EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Syntax trees are many objects and no garbage, so frequent collections only cost time.
+    gc.set_threshold(200_000, 20, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except DagfixError as error:
+        terminal.error(str(error))
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        terminal.error("interrupted")
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return EXIT_CLOSED_PIPE
+    except OSError as error:
+        terminal.error(f"{error.filename}: {cause(error)}" if error.filename else cause(error))
+        _drop_output()
+        return EXIT_ERROR
+    except MemoryError:
+        terminal.error("out of memory; give fewer paths at a time")
+        return EXIT_ERROR
+    return code
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    """Give `parser` the arguments of `command`, and its function as `args.run`."""
+    module = importlib.import_module(COMMANDS[command][0])
+    parser.description = module.__doc__
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.allow_abbrev = False
+    parser.set_defaults(run=module.run)
+    module.add_arguments(parser)
+
+
+def _run(argv: list[str]) -> int:
+    command = argv.pop(0) if argv and argv[0] in COMMANDS else DEFAULT_COMMAND
+    parser = argparse.ArgumentParser(prog="dagfix" if command == DEFAULT_COMMAND else f"dagfix {command}")
+    configure(parser, command)
+    if command == DEFAULT_COMMAND:
+        listing = "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in COMMANDS.items())
+        parser.epilog = f"commands (dagfix COMMAND --help):\n{listing}\n{parser.epilog}"
+    # Intermixed parsing allows `dagfix a.py --fix b.py`, but does not honour `--`.
+    args = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
+    code: int = args.run(args)
+    return code
+
+
+def _drop_output() -> None:
+    """Python flushes stdout once more as it exits, and would report the same failure again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

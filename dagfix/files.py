@@ -1,0 +1,99 @@
+"""A project's files as the engine wants them: a mapping from path to text, read on demand."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import tokenize
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from dagfix.errors import cause
+from dagfix_codemods.source import MAX_FILE_SIZE, SourceError
+
+#: No text within the limit takes more bytes than this.
+MAX_FILE_BYTES = 4 * MAX_FILE_SIZE
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A file's text, with its line endings untouched, and the encoding that gives back its bytes."""
+
+    text: str
+    encoding: str
+
+    def encode(self, text: str) -> bytes:
+        """`text`, in this file's form."""
+        return text.encode(self.encoding, "surrogateescape")
+
+
+def decode(data: bytes, path: str) -> Content:
+    """Decode by Python's own rule. Bad bytes are kept, so that the text can still be searched."""
+    if len(data) > MAX_FILE_BYTES:
+        raise SourceError(f"larger than the limit of {MAX_FILE_SIZE:,} characters")
+    if not path.endswith(".py"):
+        return Content(data.decode("utf-8-sig", "surrogateescape"), "utf-8")
+    try:
+        # A bad byte in the first two lines is the engine's to report, like one further down.
+        lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(data))
+        encoding, _ = tokenize.detect_encoding(lines.__next__)
+        return Content(data.decode(encoding, "surrogateescape"), encoding)
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise SourceError(f"its coding line cannot be used: {error}") from None
+
+
+class ProjectFiles(Mapping[str, str]):
+    """Each file is read once, so every part of a run sees the same text."""
+
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        self.root = root
+        self._contents: dict[str, Content | None] = dict.fromkeys(paths)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._contents)
+
+    def __len__(self) -> int:
+        return len(self._contents)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._contents
+
+    def __getitem__(self, path: str) -> str:
+        return self.content(path).text
+
+    def content(self, path: str) -> Content:
+        if (content := self._contents[path]) is None:
+            content = self._contents[path] = decode(self._read(path), path)
+        return content
+
+    def put(self, path: str, content: Content) -> None:
+        """Use `content` in place of what is on disk."""
+        self._contents[path] = content
+
+    def readable(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Paths with their text. The engine reports the files that this leaves out."""
+        for path in paths:
+            with suppress(SourceError):
+                yield path, self[path]
+
+    def original(self, path: str) -> bytes | None:
+        """The bytes that `path` had when it was read, or None for a new file."""
+        return self.encode(path, self[path]) if path in self else None
+
+    def encode(self, path: str, text: str) -> bytes:
+        """`text` in the form of the file at `path`. Raises UnicodeEncodeError if that cannot hold it."""
+        return self.content(path).encode(text) if path in self else text.encode()
+
+    def _read(self, path: str) -> bytes:
+        location = f"{self.root}/{path}"
+        try:
+            status = os.stat(location)
+            if not stat.S_ISREG(status.st_mode):
+                raise SourceError("not a regular file")
+            with open(location, "rb") as file:
+                return file.read(MAX_FILE_BYTES + 1) if status.st_size > MAX_FILE_BYTES else file.read()
+        except OSError as error:
+            raise SourceError(f"cannot be read: {cause(error)}") from None

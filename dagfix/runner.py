@@ -1,0 +1,112 @@
+"""Runs the engine on a workspace, and writes what comes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from dagfix import terminal
+from dagfix.spread import Spread
+from dagfix.walk import JOURNAL_SUFFIX, walk
+from dagfix.workspace import Workspace
+from dagfix_codemods import engine
+from dagfix_codemods.model import Finding, Outcome, Problem
+
+
+def check(workspace: Workspace, jobs: int | None = 1) -> Outcome:
+    """Find things. `jobs=None` uses every core."""
+    outcome = engine.check(
+        workspace.project, workspace.paths, writable=workspace.writable, spread=Spread(jobs)
+    )
+    outcome.problems += _problems(workspace)
+    return outcome
+
+
+def fix(
+    workspace: Workspace, jobs: int | None = 1, accept: Callable[[Finding], bool] | None = None
+) -> Outcome:
+    """Work out the new text of each file. Nothing is written."""
+    files = workspace.files
+    # Read here and not in a worker, so that `write` compares the disk with the text that was fixed.
+    for _ in files.readable(workspace.paths):
+        pass
+    outcome = engine.fix(
+        workspace.project, workspace.paths, writable=workspace.writable, accept=accept, spread=Spread(jobs)
+    )
+    outcome.problems += _problems(workspace)
+    failures = {}
+    for path, text in outcome.changes.items():
+        try:
+            files.encode(path, text)
+        except UnicodeEncodeError as error:
+            failures[path] = (
+                f"is in an encoding that cannot hold {error.object[error.start]!r}; save it as UTF-8"
+            )
+    return _without(outcome, failures, workspace)
+
+
+def write(workspace: Workspace, outcome: Outcome) -> Outcome:
+    """Write the changes of `outcome`. In the result, a unit that could not be written is a problem."""
+    if not outcome.changes:
+        return outcome
+    from dagfix import writer
+
+    files, failures = workspace.files, {}
+    with writer.locked(workspace.root):
+        for unit in outcome.units():
+            # A new module comes first, so that no file imports it before it is there.
+            changes = [
+                writer.Change(
+                    workspace.root / path, files.original(path), files.encode(path, outcome.changes[path])
+                )
+                for path in sorted(unit, key=lambda path: (path in files, path))
+            ]
+            try:
+                writer.write_unit(changes)
+            except writer.WriteError as error:
+                failures[workspace.relative(error.location)] = error.reason
+    return _without(outcome, failures, workspace)
+
+
+def recover(workspace: Workspace) -> Workspace:
+    """Undo what a killed run left half done. Call it before a fix that is to be written."""
+    if not any(map(workspace.covers, workspace.listing.scratch)):
+        return workspace
+    from dagfix import writer
+
+    with writer.locked(workspace.root):
+        # What was listed may have belonged to a live run, which has finished by now.
+        for path in filter(workspace.covers, walk(workspace.root, workspace.given).scratch):
+            if not path.endswith(JOURNAL_SUFFIX):
+                (workspace.root / path).unlink(missing_ok=True)
+            elif restored := writer.recover(workspace.root / path, workspace.root):
+                names = ", ".join(workspace.shown(workspace.relative(each)) for each in restored)
+                terminal.note(f"an earlier run was killed in the middle of a fix; put back {names}")
+    return Workspace(workspace.root, [workspace.root / path for path in workspace.given], workspace.options)
+
+
+def _problems(workspace: Workspace) -> list[Problem]:
+    journals = (path for path in workspace.listing.scratch if path.endswith(JOURNAL_SUFFIX))
+    message = "a run was killed in the middle of a fix that spans files; run dagfix --fix on this folder"
+    return [*workspace.problems(), *(Problem(path, message) for path in journals)]
+
+
+def _without(outcome: Outcome, failures: dict[str, str], workspace: Workspace) -> Outcome:
+    """`outcome` less each unit that holds a file in `failures`, which become problems."""
+    if not failures:
+        return outcome
+    problems, dropped = list(outcome.problems), set[str]()
+    for unit in outcome.units():
+        if culprit := min(failures.keys() & unit, default=None):
+            dropped |= unit
+            problems.append(Problem(culprit, f"not changed: it {failures[culprit]}"))
+            shared = f"not changed: it shares a fix with {workspace.shown(culprit)}"
+            problems += [Problem(path, shared) for path in sorted(unit - {culprit})]
+    return replace(
+        outcome,
+        # These were placed in text that was never written.
+        findings=[each for each in outcome.findings if each.path not in dropped],
+        fixed=[each for each in outcome.fixed if each.fix and dropped.isdisjoint(each.fix.paths)],
+        changes={path: text for path, text in outcome.changes.items() if path not in dropped},
+        problems=problems,
+    )

@@ -1,0 +1,99 @@
+"""Which of an operator's arguments Airflow renders, and which of those are read before it does.
+
+The answers are in operators.json, which scripts/generate_operators.py writes.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from dagfix_codemods.settings import Settings, Version
+
+#: The table's columns, each named after the oldest Airflow that it covers.
+ERAS = ("1.10", "2.0", "2.7", "3.0")
+
+
+@dataclass(frozen=True)
+class OperatorFacts:
+    """What holds for one operator class on every Airflow and provider that the project may be on."""
+
+    #: Attributes that are rendered.
+    template_fields: frozenset[str] = frozenset()
+    #: A string with one of these endings may be loaded as a file.
+    template_ext: frozenset[str] = frozenset()
+    #: Keywords, rendered or not, that reach the attribute of the same name, and for which the
+    #: constructors treat every string alike.
+    stored: frozenset[str] = frozenset()
+    #: Further keywords, which are tested for truth, copied or converted. A template survives as a
+    #: dict's value, a list's item or part of a longer string.
+    stored_inside: frozenset[str] = frozenset()
+    #: Rendered fields that the scheduler, the triggerer or the UI also reads as they were written.
+    read_unrendered: frozenset[str] = frozenset()
+    #: Fields that the operator renders twice, or in a way of its own.
+    rerendered: frozenset[str] = frozenset()
+
+
+def operator_facts(qualified: str, settings: Settings) -> OperatorFacts | None:
+    """The facts for a dotted class name, in any spelling. None if it is no operator that we know."""
+    return _facts(qualified, settings.airflow)
+
+
+def common_facts(versions: Sequence[OperatorFacts]) -> OperatorFacts:
+    """What holds whichever of these versions of a class is installed."""
+    stored = frozenset.intersection(*(facts.stored for facts in versions))
+    kept = frozenset.intersection(*(facts.stored | facts.stored_inside for facts in versions))
+    return OperatorFacts(
+        template_fields=frozenset.intersection(*(facts.template_fields for facts in versions)),
+        template_ext=frozenset.union(*(facts.template_ext for facts in versions)),
+        stored=stored,
+        stored_inside=kept - stored,
+        read_unrendered=frozenset.union(*(facts.read_unrendered for facts in versions)),
+        rerendered=frozenset.union(*(facts.rerendered for facts in versions)),
+    )
+
+
+@cache
+def _facts(qualified: str, airflow: tuple[Version, ...]) -> OperatorFacts | None:
+    by_era = _row(qualified)
+    if not by_era:
+        return None
+    wanted = {era for version in airflow for era in _eras(version)}
+    # A spelling that none of the project's versions has is judged by the versions that have it.
+    return common_facts([by_era[era] for era in by_era.keys() & wanted or by_era])
+
+
+def _eras(version: Version) -> tuple[str, ...]:
+    if version.major == 1:
+        return ("1.10",)
+    if version.major > 2:
+        return ("3.0",)
+    # Providers are upgraded apart from Airflow, so an early 2 may have later ones.
+    return ("2.0", "2.7") if version.minor is not None and version.minor < 7 else ("2.7",)
+
+
+def _row(qualified: str) -> dict[str, OperatorFacts]:
+    """Decode one class's line; decoding the whole table would take longer than checking a file."""
+    table = _table()
+    key = f"\n{json.dumps(qualified)}:".encode()
+    start = table.find(key)
+    if start < 0:
+        return {}
+    row = json.loads(table[start + len(key) : table.index(b"\n", start + 1)].rstrip(b",\r"))
+    if isinstance(row, str):
+        return _row(row)
+    return {
+        era: OperatorFacts(**{fact: frozenset(names.split()) for fact, names in facts.items()})
+        for eras, facts in row.items()
+        for era in eras.split()
+    }
+
+
+@cache
+def _table() -> bytes:
+    # importlib.resources takes longer to import than this takes to read.
+    with open(os.path.join(os.path.dirname(__file__), "operators.json"), "rb") as file:
+        return file.read()

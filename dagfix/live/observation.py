@@ -1,0 +1,107 @@
+"""What the probe saw, as plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+LOOKUPS = ("variable", "connection")
+IO = ("network", "subprocess", "database", "file")
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that a file did while it was parsed."""
+
+    #: "import", or one of LOOKUPS or IO.
+    kind: str
+    #: The module, key, host, program or file.
+    subject: str
+    #: The project's lines that led to it, from the DAG file to the line that did it.
+    trace: tuple[Place, ...]
+    #: Of an import: its cost, and every package that it loaded.
+    seconds: float = 0.0
+    packages: tuple[str, ...] = ()
+    #: The dotted names of the outside function that the last line called.
+    called: tuple[str, ...] = ()
+    refused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LoadError:
+    #: "error" (an exception), "timeout", "exit", "crash", "memory", "flood", or "probe" (our own fault).
+    kind: str
+    message: str
+    trace: tuple[Place, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message} (at {self.trace[-1]})" if self.trace else self.message
+
+
+class Asked(NamedTuple):
+    """A Variable or connection that was asked for, while parsing, rendering or running."""
+
+    kind: str
+    key: str
+    supplied: bool
+    #: Some look-up of it gave a default.
+    default: bool
+    placeholder: bool = False
+    #: Airflow was told that there is no such Variable.
+    missing: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.kind.replace('variable', 'Variable')} {self.key}"
+
+
+@dataclass(frozen=True, slots=True)
+class FileObservation:
+    path: str
+    error: LoadError | None = None
+    seconds: float = 0.0
+    events: tuple[Event, ...] = ()
+    asked: tuple[Asked, ...] = ()
+    #: By id: "fields", "reads", "tasks" (each with "fields" and "reads") and "run". Empty if not described.
+    dags: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: Names that a function would not find, as "path:function:name", each with its line.
+    unresolved: Mapping[str, int] = field(default_factory=dict)
+    #: The Variables that the source of the loaded modules names, each with a place.
+    keys: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, path: str, data: Mapping[str, Any]) -> FileObservation:
+        return cls(
+            path,
+            LoadError(**_with_tuples(data["error"])) if data.get("error") else None,
+            data.get("seconds", 0.0),
+            tuple(Event(**_with_tuples(event)) for event in data.get("events", ())),
+            tuple(Asked(*name.split(":", 1), **how) for name, how in data.get("asked", {}).items()),
+            data.get("dags", {}),
+            data.get("unresolved", {}),
+            data.get("keys", {}),
+        )
+
+
+@dataclass(slots=True)
+class Observation:
+    """One project in one Airflow."""
+
+    #: The files that Airflow itself chose to import, after safe mode and .airflowignore.
+    scanned: list[str] = field(default_factory=list)
+    files: dict[str, FileObservation] = field(default_factory=dict)
+    #: What loading the plugins folder did. Airflow does that once, not on every parse.
+    plugins: FileObservation = field(default_factory=lambda: FileObservation("plugins"))
+
+
+def _with_tuples(data: Mapping[str, Any]) -> dict[str, Any]:
+    fields = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    return {**fields, "trace": tuple(Place(*place) for place in data.get("trace", ()))}

@@ -1,0 +1,9 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+with DAG("tides", schedule=None):
+    BashOperator(
+        task_id="announce",
+        bash_command="echo $HARBOUR",
+        env={"HARBOUR": "{{ var.value.harbour }}"},
+    )

@@ -1278,7 +1278,9 @@ def start_airflow(will_run: bool) -> str:
     if will_run:
         load("airflow.utils.db").initdb()
     else:
-        load("airflow.models.base").Base.metadata.create_all(settings.engine)
+        # Much quicker, and enough for the queries that DAG files make.
+        for name in ("variable", "connection", "slot_pool", "dag", "dag_run", "task_instance", "xcom"):
+            load("airflow.models.base").Base.metadata.tables[name].create(settings.engine)
     warm_up(will_run)
     settings.Session.remove()
     settings.engine.dispose()

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from dagfix import terminal
-from dagfix.errors import EXIT_ERROR, DagfixError, cause
+from dagfix.errors import EXIT_ERROR, DagfixError, cause, unknown
 
 #: Name: (module, summary). A module has `add_arguments(parser)` and `run(args) -> int`, and is
 #: imported only when its command is used. Its docstring is the description in `--help`.
@@ -50,6 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         terminal.error("out of memory; give fewer paths at a time")
         return EXIT_ERROR
+    except Exception:
+        # Left to Python, a crash would exit with 1, which CI reads as findings.
+        sys.excepthook(*sys.exc_info())
+        terminal.error("this is a bug in dagfix; please report it")
+        return EXIT_ERROR
     return code
 
 
@@ -64,6 +69,8 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _run(argv: list[str]) -> int:
+    if argv and argv[0].isalpha() and argv[0] not in COMMANDS and not os.path.lexists(argv[0]):
+        raise DagfixError(unknown("command or path", argv[0], COMMANDS))
     command = argv.pop(0) if argv and argv[0] in COMMANDS else DEFAULT_COMMAND
     parser = argparse.ArgumentParser(prog="dagfix" if command == DEFAULT_COMMAND else f"dagfix {command}")
     configure(parser, command)

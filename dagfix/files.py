@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import stat
@@ -36,6 +37,8 @@ def decode(data: bytes, path: str) -> Content:
         raise SourceError(f"larger than the limit of {MAX_FILE_SIZE:,} characters")
     if not path.endswith(".py"):
         return Content(data.decode("utf-8-sig", "surrogateescape"), "utf-8")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise SourceError("saved as UTF-16, which Python cannot import; save it as UTF-8")
     try:
         # A bad byte in the first two lines is the engine's to report, like one further down.
         lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(data))

@@ -47,16 +47,17 @@ def problem_line(problem: Problem) -> Line:
 
 
 def summary(results: Results) -> Iterator[Line]:
+    failed = len({each.path for each in results.problems})
     if results.fixed:
         yield from _fixed(results)
     if results.findings:
         yield from _left(results)
-    elif not results.fixed:
+    elif not results.fixed and not failed:
         yield f"No {'new ' * bool(results.known)}findings in {count(results.files_checked, 'file')}."
     if results.known:
         yield f"The baseline hides {count(results.known, 'finding')}."
-    if results.problems:
-        yield f"{count(len({each.path for each in results.problems}), 'file')} had errors."
+    if failed:
+        yield f"{count(failed, 'file')} had errors."
 
 
 def statistics(results: Results) -> Iterator[Line]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from dagfix import terminal
 from dagfix.spread import Spread
-from dagfix.walk import JOURNAL_SUFFIX, walk
+from dagfix.walk import JOURNAL_SUFFIX, is_below, walk
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Finding, Outcome, Problem
@@ -70,25 +71,37 @@ def write(workspace: Workspace, outcome: Outcome) -> Outcome:
 
 def recover(workspace: Workspace) -> Workspace:
     """Undo what a killed run left half done. Call it before a fix that is to be written."""
-    if not any(map(workspace.covers, workspace.listing.scratch)):
+    if not workspace.listing.scratch:
         return workspace
     from dagfix import writer
 
-    with writer.locked(workspace.root):
+    root = workspace.root
+
+    def may_write(location: Path) -> bool:
+        return (
+            location.is_relative_to(root)
+            and location.suffix == ".py"
+            and workspace.covers(workspace.relative(location))
+        )
+
+    with writer.locked(root):
         # What was listed may have belonged to a live run, which has finished by now.
-        for path in filter(workspace.covers, walk(workspace.root, workspace.given).scratch):
+        for path in walk(root, workspace.given).scratch:
+            if is_below(path, workspace.nested_roots):
+                continue
             if not path.endswith(JOURNAL_SUFFIX):
-                (workspace.root / path).unlink(missing_ok=True)
-            elif restored := writer.recover(workspace.root / path, workspace.root):
+                (root / path).unlink(missing_ok=True)
+            elif restored := writer.recover(root / path, may_write):
                 names = ", ".join(workspace.shown(workspace.relative(each)) for each in restored)
                 terminal.note(f"an earlier run was killed in the middle of a fix; put back {names}")
-    return Workspace(workspace.root, [workspace.root / path for path in workspace.given], workspace.options)
+    return Workspace(root, [root / path for path in workspace.given], workspace.options)
 
 
 def _problems(workspace: Workspace) -> list[Problem]:
     journals = (path for path in workspace.listing.scratch if path.endswith(JOURNAL_SUFFIX))
-    message = "a run was killed in the middle of a fix that spans files; run dagfix --fix on this folder"
-    return [*workspace.problems(), *(Problem(path, message) for path in journals)]
+    message = "a run was killed in the middle of a fix that spans files; dagfix --fix repairs that"
+    own = (path for path in journals if not is_below(path, workspace.nested_roots))
+    return [*workspace.problems(), *(Problem(path, message) for path in own)]
 
 
 def _without(outcome: Outcome, failures: dict[str, str], workspace: Workspace) -> Outcome:

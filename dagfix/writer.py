@@ -13,7 +13,7 @@ import os
 import signal
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,7 +87,7 @@ def write_unit(changes: Sequence[Change]) -> None:
             journal.unlink()
 
 
-def recover(journal: Path, root: Path) -> list[Path]:
+def recover(journal: Path, may_write: Callable[[Path], bool]) -> list[Path]:
     """Undo the part of a unit that a killed run wrote. Returns the files that were put back."""
     try:
         record = json.loads(journal.read_bytes())
@@ -99,10 +99,9 @@ def recover(journal: Path, root: Path) -> list[Path]:
         ]
     except (ValueError, KeyError, TypeError, AttributeError):
         raise WriteError(journal, "is not a journal that this version can read; delete it") from None
-    if not all(
-        change.location.is_relative_to(root) and change.location.suffix == ".py" for change in changes
-    ):
-        raise WriteError(journal, "names files outside this project; delete it")
+    if not all(may_write(change.location) for change in changes):
+        reason = "a fix was cut short in files outside the paths given; run dagfix --fix on the whole project"
+        raise WriteError(journal, reason)
     written = [change for change in changes if _current(change.location) == change.after]
     for change in changes:
         if _current(change.location) not in (change.before, change.after):

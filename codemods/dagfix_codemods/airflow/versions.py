@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
+from dagfix_codemods import source
 from dagfix_codemods.settings import OLDEST_SUPPORTED_MINOR, Version
 from dagfix_codemods.source import SourceError
 
@@ -20,7 +21,8 @@ _PACKAGE = r"apache[-_]airflow(?:[-_]core)?"
 _REQUIREMENT = re.compile(rf"{_PACKAGE}(?:\[[^]]*\])? *\(?((?: *(?:[=~!<>]=|[<>]) *[\d.*]+\w* *,?)+)", re.I)
 _TOML_DEPENDENCY = re.compile(rf"""{_PACKAGE}["']? *= *(?:\{{[^}}]*?version *= *)?["']([^"']+)""", re.I)
 _LOCKED = re.compile(rf'name = "{_PACKAGE}"\s+version = "([^"]+)"')
-_IMAGE = re.compile(rf"(?:apache/airflow:(?:slim-)?|docker-airflow:|/constraints-){_NUMBER}")
+_IMAGE = re.compile(rf"(?:apache/airflow:(?:slim-)?|docker-airflow:){_NUMBER}")
+_CONSTRAINTS = re.compile(rf"apache/airflow/constraints-{_NUMBER}")
 _ASTRO_2 = re.compile(r"astro-runtime:(\d+)\.")
 _ASTRO_3 = re.compile(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-")
 #: Astro Runtime 4 shipped Airflow 2.2, and so on to 12. Runtime 13 shipped 2.10, then 2.11.
@@ -33,11 +35,13 @@ _MODULES = {
     "airflow.utils.dates.days_ago": {1, 2},
     "airflow.operators.dummy": {2},
     **{f"airflow.operators.{name}_operator": {1, 2} for name in ("bash", "dummy", "python")},
+    **{
+        f"airflow.{name}": {2, 3}
+        for name in ("decorators", "operators.bash", "operators.python", "providers")
+    },
 }
 _DAG_ARGUMENTS = {"schedule_interval": {1, 2}}
-_TELLING = re.compile(
-    r"airflow\.(?:sdk|contrib|operators\.(?:dummy|\w+_operator))|days_ago|schedule_interval"
-)
+_SPELLINGS = {**_MODULES, **_DAG_ARGUMENTS}
 
 
 def parse(text: str) -> tuple[Version, ...]:
@@ -56,31 +60,36 @@ def may_pin_airflow(path: str) -> bool:
 
 
 def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:
-    """Every Airflow that the project's pins name, or without pins, the major that its code needs."""
+    """Every Airflow that the project's pins name, or without pins, the one major that its code allows."""
     pins = [pin for text in _texts(files, filter(may_pin_airflow, files)) for pin in _pins(text)]
     pins = [pin for pin in pins if pin[0].major in OLDEST_SUPPORTED_MINOR]
     # `>=2.4` beside a lock file or an image says nothing more.
     exact = [pin for pin in pins if len(pin) == 1]
-    if pinned := _distinct(version for pin in exact or pins for version in pin):
-        return pinned
-    return _from_code(files)
+    pinned = _distinct(version for pin in exact or pins for version in pin)
+    if not pinned:
+        majors = _allowed_by_code(files, set(OLDEST_SUPPORTED_MINOR))
+        return (Version(*majors),) if len(majors) == 1 else None
+    if len(majors := {version.major for version in pinned}) == 1 and not _allowed_by_code(files, majors):
+        # Code that cannot run on the pinned version: the pin is stale, or the team is between the two.
+        return _distinct([*pinned, *(Version(major) for major in {2, 3} - majors)])
+    return pinned
 
 
 def _pins(text: str) -> Iterator[tuple[Version, ...]]:
     """For each mention of Airflow, the oldest version that it allows in each major."""
-    if "airflow" not in text.lower() and "runtime" not in text:
+    # A lock file also lists what each provider would accept, which says nothing.
+    if locked := _LOCKED.findall(text):
+        yield from filter(None, map(_allowed, locked))
         return
-    text = re.sub(r"#.*", "", text)
+    text = re.sub(r"#.*|--hash=.*", "", text)
     # Dockerfiles and compose files keep the version in a variable with a default.
     defaults = dict(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
     text = re.sub(r"\$\{?(\w+)(?::?-([^}]*))?\}?", lambda use: use[2] or defaults.get(use[1], "?"), text)
-    if locked := _LOCKED.findall(text):
-        # A lock file also lists what each provider would accept.
-        specifiers = locked
-    else:
-        specifiers = _REQUIREMENT.findall(text) + _TOML_DEPENDENCY.findall(text)
+    specifiers = _REQUIREMENT.findall(text) + _TOML_DEPENDENCY.findall(text)
     yield from filter(None, map(_allowed, specifiers))
-    yield from ((_version(match),) for image in (_IMAGE, _ASTRO_3) for match in image.finditer(text))
+    yield from (
+        (_version(match),) for pin in (_IMAGE, _CONSTRAINTS, _ASTRO_3) for match in pin.finditer(text)
+    )
     runtimes = map(int, _ASTRO_2.findall(text))
     yield from ((Version(2, _ASTRO_MINOR[runtime]),) for runtime in runtimes if runtime in _ASTRO_MINOR)
 
@@ -101,18 +110,22 @@ def _allowed(specifier: str) -> tuple[Version, ...]:
     return (lowest, *(Version(major) for major in range(lowest.major + 1, last_major + 1)))
 
 
-def _from_code(files: Mapping[str, str]) -> tuple[Version, ...] | None:
-    majors = {2, 3}
+def _allowed_by_code(files: Mapping[str, str], majors: set[int]) -> set[int]:
+    """Those of `majors` on which every file could load."""
+    words = _telling_words(majors)
     for text in _texts(files, (path for path in files if path.endswith(".py"))):
-        if "airflow" in text and any(not majors <= _hinted(word) for word in _TELLING.findall(text)):
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                majors = majors.intersection(*_needs(ast.parse(text)))
-    return (Version(*majors),) if len(majors) == 1 else None
+        if any(word in text for word in words) and "airflow" in text:
+            with suppress(SourceError):
+                majors = majors.intersection(*_needs(source.parse(text)))
+                words = _telling_words(majors)
+        if not majors:
+            break
+    return majors
 
 
-def _hinted(word: str) -> set[int]:
-    """Only a file that could narrow the answer is worth parsing."""
-    return {3} if word == "airflow.sdk" else {2}
+def _telling_words(majors: set[int]) -> list[str]:
+    """Only a file with one of these could rule out one of `majors`, and so is worth parsing."""
+    return [name.replace("airflow.utils.dates.", "") for name, has in _SPELLINGS.items() if majors - has]
 
 
 def _needs(tree: ast.Module) -> Iterator[set[int]]:

@@ -81,6 +81,8 @@ class Rule:
     on_by_default: bool = True
     #: Its fixes wait until the other rules have none left, since theirs make some of them needless.
     goes_last: bool = False
+    #: It also checks files in a DAG folder that Airflow does not import.
+    sees_unparsed_files: bool = False
 
 
 @dataclass(slots=True)

@@ -1,0 +1,49 @@
+"""One spelling for each Airflow name, whichever version or module it is imported from."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+DAG = "airflow.DAG"
+DAG_DECORATOR = "airflow.dag"
+TASK_GROUP_DECORATOR = "airflow.task_group"
+VARIABLE_GET = "airflow.Variable.get"
+
+_CLASS = re.compile(r"airflow\.(?:[a-z_0-9]+\.)*(?=[A-Z])")
+_DECORATOR = re.compile(
+    r"airflow\.(?:decorators\.(?:task_group\.|setup_teardown\.)?|models\.dag\."
+    r"|sdk\.(?:definitions\.(?:dag\.|decorators\.(?:task_group\.|setup_teardown\.)?))?)"
+    r"(?=(?:dag|task|task_group|setup|teardown|asset)\b)"
+)
+_TASK_DECORATOR = re.compile(r"airflow\.(?:task|setup|teardown|asset)(?:\.(\w+))?$")
+_OPERATOR = re.compile(r"(?:Operator|Sensor)(?:Async|V\d)?$")
+_ISOLATED = re.compile(r"virtualenv|external_?python|docker|kubernetes(?!_cmd)|pyspark", re.IGNORECASE)
+_CALLBACK = re.compile(r"on_\w+_callback$|sla_miss_callback$|(?:pre|post)_execute$|user_defined_\w+$")
+
+
+@cache
+def canonical(dotted: str) -> str:
+    """`airflow.models.variable.Variable.get` and `airflow.sdk.Variable.get` are `airflow.Variable.get`."""
+    match = _CLASS.match(dotted) or _DECORATOR.match(dotted)
+    return f"airflow.{dotted[match.end() :]}" if match else dotted
+
+
+def task_decorator_kind(name: str) -> str | None:
+    """ "python" for `@task`, "virtualenv" for `@task.virtualenv`, and so on."""
+    match = _TASK_DECORATOR.match(name)
+    return match and (match[1] or "python")
+
+
+def is_operator_name(name: str) -> bool:
+    return bool(_OPERATOR.search(name))
+
+
+def is_isolated(operator_or_kind: str) -> bool:
+    """Whether only the source of the task's function travels to where it runs."""
+    return bool(_ISOLATED.search(operator_or_kind))
+
+
+def is_callback_argument(name: str) -> bool:
+    """Arguments of DAGs and tasks that hold functions to call around a task or a run."""
+    return bool(_CALLBACK.match(name))

@@ -1,0 +1,20 @@
+"""What Airflow masks in logs, in the one process that looked it up."""
+
+from __future__ import annotations
+
+from dagfix_codemods.settings import Settings
+
+_SENSITIVE = (
+    *("access_key", "access_token", "api_key", "apikey", "authorization", "keyfile_dict", "passphrase"),
+    *("passwd", "password", "private_key", "proxy", "proxies", "secret", "service_account", "token"),
+    *("auth_header", "bearer", "connection_string", "dsn", "webhook_url"),
+)
+#: What holds a connection's password.
+SECRET_CONNECTION_PARTS = frozenset(
+    {"password", "extra", "extra_dejson", "get_uri", "get_password", "get_extra"}
+)
+
+
+def is_sensitive(name: str, settings: Settings) -> bool:
+    further = settings.airflow_config.get(("core", "sensitive_var_conn_names"), "").lower().split(",")
+    return any(word.strip() and word.strip() in name.lower() for word in (*_SENSITIVE, *further))

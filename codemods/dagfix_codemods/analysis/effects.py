@@ -1,0 +1,204 @@
+"""Whether code only computes a value, so that it can run later or not at all."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from dagfix_codemods.airflow.names import is_operator_name
+from dagfix_codemods.airflow.packages import heavy_package
+from dagfix_codemods.analysis.calls import (
+    callee,
+    is_super_call,
+    last_name,
+    lineage,
+    task_kind_of,
+    unknown_decorator,
+)
+from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
+
+_PURE = re.compile(
+    r"builtins\.(?:str|int|float|bool|bytes|list|tuple|dict|set|frozenset|len|min|max|sum|abs|round|sorted|reversed"
+    r"|range|zip|enumerate|map|filter|any|all|isinstance|repr|format|getattr|hasattr|type|super|print|\w+Error"
+    r"|Exception)\b"
+    r"|(?:json|yaml|tomllib|toml|pickle)\.\w*(?:loads?|dumps)$|ast\.literal_eval$|os\.(?:getenv|environ\.get|sep\.\w+)$"
+    r"|(?:os\.path|posixpath|datetime|dateutil|zoneinfo|pytz|re|base64|hashlib|urllib\.parse|math|decimal|collections"
+    r"|itertools|textwrap|string|copy|csv|io|types|typing|shlex|operator|distutils\.util|requests\.auth)\."
+    r"|pathlib\.\w*Path(?:\.home)?$|pendulum\.(?!set_)|functools\.partial$|logging\.(?:getLogger|debug|info|warning|error"
+    r"|exception)$|airflow\.configuration\.conf\.get\w*$|airflow\.\w*(?:Exception|Error)$|urllib\.request\.Request$"
+    r"|sqlalchemy\.(?:text|(?:engine\.)?(?:url\.)?URL\.create|orm\.sessionmaker)$|jinja2\.Template$"
+)
+_PLAIN_OBJECT = re.compile(
+    r"(?:Config|Configuration|Credentials?|Auth|Settings|Options|Key|Timeout|Retry)(?:\.from_\w+)?$"
+)
+_ACTS = re.compile(
+    r"(?:init\w*|set|use|register|configure|seed|login|patch|install|enable|disable|write\w*|save\w*|upload|download"
+    r"|dump|create|delete|drop|remove|send|run|start|stop|close|commit|execute|mkdir|makedirs|touch|unlink|rename"
+    r"|rmdir|put|post|publish|insert|add|load_dotenv|getOrCreate|figure|subplots|chmod|login|expand|partial|override"
+    r"|to_(?:csv|sql|parquet|excel|pickle|gbq|file))(?:_|$|[A-Z])"
+)
+MUTATORS = frozenset(
+    {
+        "append",
+        "extend",
+        "insert",
+        "remove",
+        "pop",
+        "popitem",
+        "clear",
+        "update",
+        "setdefault",
+        "add",
+        "discard",
+    }
+    | {"sort", "reverse"}
+)
+#: Each call moves the object on, so the order of calls matters.
+_CONSUMERS = frozenset({"read", "readline", "readlines", "fetchone", "fetchall", "fetchmany", "seek"})
+_PLAIN_BASES = ("Hook", "BaseModel", "NamedTuple", "TypedDict", "Enum", "Generic", "Exception")
+_LOG_METHODS = ("debug", "info", "warning", "error", "exception")
+
+
+def effect_in(module: Module, node: ast.AST) -> Site | None:
+    """The first thing in a piece of code that may do more than compute a value."""
+    for child in _running(node):
+        if isinstance(child, ast.Call):
+            if effect := _call_effect(module, child):
+                return effect
+        elif isinstance(child, ast.Attribute | ast.Subscript):
+            if not isinstance(child.ctx, ast.Load) and not _is_own(module, child):
+                return Site(module, child)
+        elif isinstance(child, ast.Global | ast.Nonlocal | ast.Yield | ast.YieldFrom | ast.Await):
+            return Site(module, child)
+        elif isinstance(child, ast.BinOp) and isinstance(child.op, ast.RShift | ast.LShift):
+            return Site(module, child)  # sets a dependency
+    return None
+
+
+@remembered
+def effect_of(module: Module, function: Def) -> Site | None:
+    module.answers[effect_of.__wrapped__, function] = None  # type: ignore[attr-defined]  # ends recursion
+    if (
+        task_kind_of(module, function)
+        or builds_graph(module, function)
+        or unknown_decorator(module, function)
+    ):
+        return Site(module, function)
+    return next(filter(None, (effect_in(module, statement) for statement in function.body)), None)
+
+
+def calls_made(module: Module, node: ast.AST) -> Iterator[Site]:
+    """Each call that a piece of code makes, itself or through the project's functions."""
+    todo, seen = [Site(module, node)], set()
+    for owner, code in todo:
+        for child in _running(code):
+            if isinstance(child, ast.Call):
+                yield Site(owner, child)
+                target = None if is_cached_get(owner, child) else callee(owner, child)
+                if target and target.function not in seen:
+                    seen.add(target.function)
+                    todo += (Site(target.module, statement) for statement in target.function.body)
+
+
+@remembered
+def is_inert(module: Module) -> bool:
+    """Whether nothing is lost if the module, with the project's modules that it loads, is not imported."""
+    loaded = [module, *map(module.project.module_or_none, module.project.imports.loads(module.path))]
+    return all(
+        each is not None
+        and not any(effect_in(each, s) for s in each.tree.body if not _is_main_block(each, s))
+        for each in loaded
+    )
+
+
+def _is_main_block(module: Module, statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and never_runs_in_airflow(module, statement.body[0])
+
+
+def change_to(module: Module, read: ast.expr) -> ast.AST | None:
+    """The code around a read that changes the object in place, or may."""
+    node: ast.AST = read
+    while isinstance(parent := module.parents[node], ast.Attribute | ast.Subscript) and parent.value is node:
+        node = parent
+        if not isinstance(parent.ctx, ast.Load):
+            return parent
+    if not isinstance(parent, ast.Call):
+        return None
+    discarded = isinstance(module.parents[parent], ast.Expr) and not is_logging(module, parent)
+    if parent.func is node and last_name(node) in MUTATORS | _CONSUMERS:
+        return parent
+    return parent if discarded and when(module, parent) & MAYBE_PARSE else None
+
+
+def is_logging(module: Module, call: ast.Call) -> bool:
+    if isinstance(call.func, ast.Attribute) and call.func.attr in _LOG_METHODS:
+        return "log" in ast.unparse(call.func.value).lower()
+    return module.qualified(call.func) == "builtins.print"
+
+
+def _running(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that run when this one does: not the bodies of the functions that it defines."""
+    todo = [node]
+    for each in todo:
+        yield each
+        todo += each.decorator_list if isinstance(each, Def) else ast.iter_child_nodes(each)
+
+
+def _root_symbol(module: Module, node: ast.AST) -> Symbol | None:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return module.scopes.symbol_of.get(node)
+
+
+def _is_own(module: Module, target: ast.AST) -> bool:
+    """Whether an object belongs to the function that changes it: a local, or `self` in `__init__`."""
+    symbol = _root_symbol(module, target)
+    function = module.scopes.function(target)
+    if symbol is None or function is None or symbol.scope.node is not function:
+        return False
+    if any(isinstance(binding, ast.arg) for binding in symbol.bindings):
+        return symbol.name == "self" and getattr(function, "name", "") in ("__init__", "__post_init__")
+    values = [module.assigned_to(binding) for binding in symbol.bindings]
+    return not any(isinstance(v, ast.Name | ast.Attribute | ast.Subscript) or v is None for v in values)
+
+
+def _call_effect(module: Module, call: ast.Call) -> Site | None:
+    here, name = Site(module, call), module.qualified(call.func)
+    if direct_lookup(module, call):
+        return here if is_cached_get(module, call) else None
+    own = module.defined_as(call.func)
+    if own and isinstance(own.node, ast.ClassDef):
+        if not all(base.endswith(_PLAIN_BASES) for base in lineage(*own).outside):
+            return here
+    elif own and task_kind_of(*own):
+        return here
+    if (io := io_of(module, call)) and (not own or not isinstance(own.node, ast.ClassDef)):
+        return here if io.writes else None
+    if target := callee(module, call):
+        return effect_of(target.module, target.function)
+    if own or is_logging(module, call) or is_super_call(getattr(call.func, "value", call)):
+        return None
+    if name:
+        return None if _PURE.match(name) or _builds_object(module, name) else here
+    if not isinstance(call.func, ast.Attribute):
+        return here
+    method = call.func.attr
+    if method in MUTATORS:
+        return None if _is_own(module, call.func) else here
+    discarded = isinstance(module.parents[call], ast.Expr) and method != "raise_for_status"
+    keywords = {keyword.arg for keyword in call.keywords}
+    makes_frame = method in ("set_index", "drop_duplicates") or "columns" in keywords
+    acts = "inplace" in keywords or (_ACTS.match(method) and not makes_frame)
+    return here if acts or (discarded and not _is_own(module, call.func)) else None
+
+
+def _builds_object(module: Module, name: str) -> bool:
+    last = name.rpartition(".")[2]
+    if name.startswith("airflow.") or is_operator_name(name) or _ACTS.match(last) or ".random." in name:
+        return False
+    return bool(heavy_package(name, module.settings) or _PLAIN_OBJECT.search(name))

@@ -1,0 +1,155 @@
+"""Calls that talk to the world."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import NamedTuple
+
+from dagfix_codemods.analysis.calls import argument, last_name, lineage
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.text import text_of
+
+
+class Io(NamedTuple):
+    #: Completes "this ... on every parse".
+    what: str
+    #: Reported even if it cannot move. The others are cheap or merely likely, and worth only a free fix.
+    costly: bool = True
+    #: It may change something outside, so that when it runs matters.
+    writes: bool = False
+    #: Its result is a connection or client, whose methods do I/O too.
+    connects: bool = False
+
+
+_HTTP = re.compile(
+    r"(?:requests|requests\.api|httpx|urllib3)\.(?:get|head|options|request|post|put|patch|delete)$"
+    r"|urllib\.request\.url(?:open|retrieve)$|socket\.gethostbyname$|feedparser\.parse$"
+)
+_DATABASE = re.compile(
+    r"(?:psycopg2?|pymysql|MySQLdb|mysql\.connector|sqlite3|pyodbc|pymssql|cx_Oracle|oracledb|duckdb|pg8000|ibm_db"
+    r"|snowflake\.connector|trino\.dbapi|prestodb\.dbapi|redshift_connector|vertica_python|pyathena|databricks\.sql"
+    r"|jaydebeapi|teradatasql|impala\.dbapi|weaviate)\.connect\w*$|clickhouse_connect\.get_client$"
+    r"|pymongo\.MongoClient$|ftplib\.FTP\w*$|smtplib\.SMTP\w*$|imaplib\.IMAP4\w*$|socket\.create_connection$"
+)
+_CLOUD_CLIENT = re.compile(
+    r"boto3\.(?:session\.)?(?:client|resource|Session)$|google\.cloud\.[\w.]*Client(?:\.from_\w+)?$"
+    r"|googleapiclient\.discovery\.build$|google\.auth\.default$|azure\.[\w.]*Client(?:\.from_\w+)?$"
+    r"|gspread\.(?:authorize|service_account\w*)$"
+)
+_LAZY_CLIENT = re.compile(
+    r"(?:requests\.[sS]ession|httpx\.Client|urllib3\.PoolManager|sqlalchemy\.(?:engine\.)?create_engine"
+    r"|redis\.(?:\w*Redis|from_url)|minio\.Minio|openai\.\w*OpenAI|elasticsearch\.Elasticsearch|docker\.from_env"
+    r"|\w+fs\.\w*FileSystem|airflow\.\w*Hook|airflow\.settings\.Session)$"
+)
+_CONNECT_LIKE = re.compile(
+    r"(?:^|_)(?:connect|conn|connection|client|session|engine|db|database)$|^connect_|[a-z](?:Client|Connection|Hook)$"
+    r"|^(?:Client|Connection)$"
+)
+_DATA_READ = re.compile(
+    r"(?:pandas|polars|geopandas|dask\.dataframe|pyarrow\.\w+)\.read_\w+$|numpy\.(?:load|loadtxt|genfromtxt)$"
+    r"|(?:joblib|torch)\.load$|openpyxl\.load_workbook$|xarray\.open_\w+$|(?:builtins|io|codecs|gzip)\.open$"
+)
+_SUBPROCESS = re.compile(
+    r"subprocess\.(?:run|call|check_call|check_output|getoutput|Popen)$|os\.(?:system|popen)$"
+)
+_FETCHES_BY_POST = re.compile(r"token|auth|login|search|query|graphql", re.IGNORECASE)
+_READING_SQL = re.compile(
+    r"\s*(?:select|show|describe)\b(?!.*(?:;\s*\S|\binto\b))", re.IGNORECASE | re.DOTALL
+)
+_READING_METHOD = re.compile(
+    r"(?:get|list|read|fetch|find|describe|head|check_for|exists|count|search|scan|select|retrieve|open|is|has)"
+    r"(?:_|$|all$|one$|many$|[A-Z])"
+)
+_NARROWS_CLIENT = re.compile(
+    r"(?:cursor|connect|client|resource|bucket|blob|dataset|table|collection|Bucket|Table)$"
+)
+_RUNS_SQL = ("execute", "query", "sql", "run", "get_records", "get_first", "get_pandas_df", "get_df")
+_MAX_CHAIN = 12
+
+
+def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
+    name = module.qualified(call.func)
+    if _is_configured(module, call, name):
+        return Io("call does I/O", connects=True)
+    if name:
+        if found := _named(module, call, name):
+            return found
+    elif own := module.defined_as(call.func):
+        is_hook = isinstance(own.node, ast.ClassDef) and any(
+            b.endswith("Hook") for b in lineage(*own).outside
+        )
+        return Io("hook is made", costly=False, connects=True) if is_hook else None
+    if not isinstance(call.func, ast.Attribute):
+        return None
+    if call.func.attr in ("read_text", "read_bytes"):
+        return Io("file is read", costly=False)
+    maker = _made_by(module, call.func.value) if depth < _MAX_CHAIN else None
+    source = maker and io_of(maker.module, maker.node, depth + 1)
+    return _method(module, call, call.func.attr) if source and source.connects else None
+
+
+def _is_configured(module: Module, call: ast.Call, name: str) -> bool:
+    listed = module.settings.io_calls
+    if not listed or name:
+        return name in listed
+    own = module.defined_as(call.func)
+    dotted = f".{own.module.path.removesuffix('.py').replace('/', '.')}.{own.node.name}" if own else ""
+    return any(dotted.endswith(f".{entry}") for entry in listed)
+
+
+def _named(module: Module, call: ast.Call, name: str) -> Io | None:
+    if _HTTP.match(name):
+        return Io("HTTP request is made", writes=_http_writes(module, call))
+    if _DATABASE.match(name):
+        return Io("connection is opened", connects=True)
+    if _CLOUD_CLIENT.match(name):
+        return Io("cloud client is made", connects=True)
+    if _LAZY_CLIENT.match(name):
+        return Io("client is made", costly=False, connects=True)
+    if _SUBPROCESS.match(name):
+        captures = argument(call, "capture_output") or argument(call, "stdout")
+        return Io("subprocess is run", writes=not (captures or name.endswith(("output", "popen"))))
+    if _DATA_READ.match(name):
+        mode = argument(call, "mode", 1) if name.endswith(".open") else None
+        remote = "sql" in name or "gbq" in name or bool(call.args and "://" in text_of(module, call.args[0]))
+        writes = mode is not None and not re.fullmatch("[rbt]+", text_of(module, mode))
+        return Io("data is fetched" if remote else "file is read", costly=remote, writes=writes)
+    if not name.startswith(("airflow.", "builtins.")) and _CONNECT_LIKE.search(name.rpartition(".")[2]):
+        return Io("connection is opened", costly=False, connects=True)
+    return None
+
+
+def _http_writes(module: Module, call: ast.Call) -> bool:
+    verb = last_name(call.func)
+    if verb == "request" and call.args:
+        verb = text_of(module, call.args[0]).lower()
+    if verb == "post" or (verb == "urlopen" and argument(call, "data", 1)):
+        return not _FETCHES_BY_POST.search(ast.unparse(call))
+    return verb not in ("get", "head", "options", "urlopen", "gethostbyname", "parse")
+
+
+def _made_by(module: Module, node: ast.expr) -> Site | None:
+    """The call that an object comes from."""
+    if isinstance(node, ast.Name) and (symbol := module.scopes.symbol_of.get(node)):
+        item = module.parents[symbol.bindings[0]]
+        if isinstance(item, ast.withitem) and len(symbol.bindings) == 1:
+            node = item.context_expr
+    site = module.value_of(node) or Site(module, node)
+    return site if isinstance(site.node, ast.Call) else None
+
+
+def _method(module: Module, call: ast.Call, name: str) -> Io | None:
+    if name in ("close", "mount", "dispose"):
+        return None
+    if _NARROWS_CLIENT.match(name) or re.match(
+        r"get_\w*(?:conn|client|engine|cursor|session|bucket|database)", name
+    ):
+        return Io("connection is opened", costly=name.startswith(("get_", "connect")), connects=True)
+    if name in _RUNS_SQL and (sql := argument(call, "sql", 0)):
+        text = text_of(module, sql)
+        reads = _READING_SQL.match(text) or (name.startswith("get_") and not re.match(r"\s*[a-zA-Z]", text))
+        return Io("query is run", writes=not reads)
+    if name in ("post", "request"):
+        return Io("HTTP request is made", writes=_http_writes(module, call))
+    return Io("call does I/O", writes=not _READING_METHOD.match(name))

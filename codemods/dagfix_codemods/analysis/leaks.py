@@ -1,0 +1,158 @@
+"""Whether a secret can reach XCom.
+
+A top-level look-up makes every task mask the value. Once one task alone fetches it, a copy
+passed on by XCom shows in the next task's log.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import callee, last_name, parameter
+from dagfix_codemods.analysis.effects import MUTATORS
+from dagfix_codemods.analysis.lookups import Lookup
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.scopes import Comprehension
+from dagfix_codemods.analysis.text import UNKNOWN, text_of
+from dagfix_codemods.analysis.uses import uses
+
+#: All of the value is secret; or it is decoded JSON or a connection, of which parts are.
+WHOLE, JSON, CONNECTION = "whole", "json", "connection"
+
+_PASSES_ON = (
+    "builtins.",
+    "json.",
+    "base64.",
+    "urllib.parse.",
+    "os.path.",
+    "copy.",
+    "textwrap.",
+    "yaml.",
+    "subprocess.",
+)
+_DROPS = (
+    "builtins.len",
+    "builtins.bool",
+    "builtins.int",
+    "builtins.float",
+    "builtins.print",
+    "builtins.open",
+)
+_BUILDS_TEXT = ("format", "join", "replace", "substitute", "render", "get", "check_output")
+_Step = tuple[Site, str]
+
+
+def secrecy(module: Module, found: Lookup) -> str | None:
+    if found.is_connection:
+        return CONNECTION
+    if UNKNOWN in found.key_text or is_sensitive(found.key_text, module.settings):
+        return WHOLE
+    return None if found.is_json is False else JSON
+
+
+def leak(starts: Iterable[Site], kind: str) -> Site | None:
+    """The `return` or `xcom_push` that the secret reaches from these expressions."""
+    todo = [(site, kind) for site in starts]
+    seen = set(todo)
+    for site, held in todo:
+        for step in _steps(*site, held):
+            if isinstance(step, Site):
+                return step
+            if step not in seen:
+                seen.add(step)
+                todo.append(step)
+    return None
+
+
+def _steps(module: Module, node: ast.AST, kind: str) -> Iterator[_Step | Site]:
+    parent = module.parents[node]
+    up = Site(module, parent)
+    match parent:
+        case ast.Subscript(value, key) if value is node:
+            yield from _part(up, kind, key)
+        case ast.Attribute(_, "get") if isinstance(call := module.parents[parent], ast.Call) and call.args:
+            yield from _part(Site(module, call), kind, call.args[0])
+        case ast.Attribute(_, name):
+            if kind != CONNECTION or name in SECRET_CONNECTION_PARTS or name.startswith(("_", "to_", "as_")):
+                yield up, JSON if name == "extra_dejson" else WHOLE if kind == CONNECTION else kind
+        case ast.Call(func) if func is node:
+            yield up, kind
+        case ast.Call():
+            yield from _passed(module, parent, node, kind)
+        case ast.keyword() if isinstance(call := module.parents[parent], ast.Call):
+            yield from _passed(module, call, parent, kind)
+        case ast.Assign(targets):
+            for target in targets:
+                yield from _stored(module, target, kind)
+        case ast.AnnAssign(target) | ast.AugAssign(target) | ast.For(target) | ast.comprehension(target):
+            yield from _stored(module, target, kind)
+        case ast.NamedExpr(target):
+            yield from (*_stored(module, target, kind), (up, kind))
+        case ast.Return() | ast.Yield() | ast.Lambda():
+            function = parent if isinstance(parent, ast.Lambda) else module.scopes.function(parent)
+            for role, site in callers(module, function) if function else ():
+                if role in (Role.CALL, Role.NAMESAKE):
+                    yield site, kind
+                else:
+                    yield up
+        case ast.IfExp(test) if test is node:
+            return
+        case ast.BoolOp() | ast.IfExp() | ast.Starred():
+            yield up, kind
+        case (
+            ast.BinOp()
+            | ast.FormattedValue()
+            | ast.JoinedStr()
+            | ast.List()
+            | ast.Tuple()
+            | ast.Set()
+            | ast.Dict()
+        ):
+            yield up, WHOLE
+        case _ if isinstance(parent, Comprehension):
+            yield up, WHOLE
+
+
+def _part(site: Site, kind: str, key: ast.expr) -> Iterator[_Step]:
+    name = text_of(site.module, key)
+    if kind != JSON or is_sensitive(name, site.module.settings):
+        yield site, WHOLE
+    elif UNKNOWN in name or isinstance(
+        site.module.parents[site.node], ast.Subscript | ast.Attribute | ast.Assign
+    ):
+        yield site, JSON  # it may be a further level
+
+
+def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
+    if isinstance(target, ast.Attribute):
+        loads = (n for n in module.scopes.attributes[target.attr] if isinstance(n.ctx, ast.Load))
+        yield from ((Site(module, node), kind) for node in loads)
+    elif isinstance(target, ast.Subscript):
+        yield from _stored(module, target.value, WHOLE)
+    elif symbol := module.scopes.symbol_of.get(target):
+        yield from ((site, kind) for site in uses(module, symbol).reads)
+    for item in getattr(target, "elts", ()):
+        yield from _stored(module, item, kind)
+
+
+def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterator[_Step | Site]:
+    name, method, here = module.qualified(call.func), last_name(call.func), Site(module, call)
+    if method == "xcom_push" or name == "airflow.XCom.set":
+        yield here
+    elif target := callee(module, call):
+        passed_as = given.arg if isinstance(given, ast.keyword) else call.args.index(given)  # type: ignore[arg-type]
+        unpacked = passed_as is None or isinstance(given, ast.Starred)
+        landing = [None if passed_as is None else parameter(target, passed_as)]
+        for arg in (*target.function.args.args, *target.function.args.kwonlyargs) if unpacked else landing:
+            reads = target.module.scopes.symbol_of[arg].reads if arg else ()
+            yield from ((Site(target.module, read), WHOLE if unpacked else kind) for read in reads)
+    elif name.startswith(_PASSES_ON):
+        if name not in _DROPS:
+            yield here, kind if name in ("json.loads", "builtins.dict", "copy.deepcopy") else WHOLE
+    elif module.defined_as(call.func) or (not name and method in _BUILDS_TEXT):
+        yield here, WHOLE
+    elif method in MUTATORS and isinstance(call.func, ast.Attribute):
+        yield from _stored(module, call.func.value, WHOLE)

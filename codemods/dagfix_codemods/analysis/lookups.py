@@ -1,0 +1,167 @@
+"""Calls that fetch a Variable or a connection, directly or through a function that only wraps the call."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from dagfix_codemods.airflow.names import VARIABLE_GET
+from dagfix_codemods.analysis.calls import (
+    Callee,
+    argument,
+    callee,
+    has_unpacked_arguments,
+    last_name,
+    parameter,
+)
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+
+if TYPE_CHECKING:
+    from dagfix_codemods.analysis.project import Project
+
+#: The function that `repeated-variable` writes.
+CACHED_GET = "cached_variable"
+_GET_CONNECTION = ("airflow.Connection.get_connection_from_secrets", "airflow.Connection.get")
+_WRITES = ("set", "update", "delete", "setdefault")
+
+
+@dataclass(frozen=True)
+class Lookup:
+    is_connection: bool
+    #: None if the arguments are unpacked.
+    key: Site | None
+    default: Site | None = None
+    #: None if that is decided at run time.
+    is_json: bool | None = False
+    #: "int" or "str", applied by a wrapper.
+    cast: str = ""
+    #: The function that only wraps the call, if the call is made through one.
+    wrapper: Callee | None = None
+
+    @property
+    def key_text(self) -> str:
+        return text_of(*self.key) if self.key else UNKNOWN
+
+    @property
+    def label(self) -> str:
+        """The key, or the code that computes it."""
+        if self.key and UNKNOWN in self.key_text:
+            return " ".join(ast.unparse(self.key.node).split())
+        return self.key_text.replace(UNKNOWN, "?")
+
+
+def direct_lookup(module: Module, call: ast.Call) -> Lookup | None:
+    name = module.qualified(call.func)
+
+    def given(keyword: str, position: int | None) -> Site | None:
+        value = argument(call, keyword, position)
+        return value and Site(module, value)
+
+    if name in _GET_CONNECTION or (name.startswith("airflow.") and name.endswith("Hook.get_connection")):
+        return Lookup(True, given("conn_id", 0))
+    if name != VARIABLE_GET and not is_cached_get(module, call):
+        return None
+    if has_unpacked_arguments(call):
+        return Lookup(False, None, is_json=None)
+    default = given("default_var", 1) or given("default", None)
+    return Lookup(False, given("key", 0), default, _flag(given("deserialize_json", 2)))
+
+
+def is_cached_get(module: Module, call: ast.Call) -> bool:
+    return last_name(call.func) == CACHED_GET and module.defined_as(call.func) is not None
+
+
+@remembered
+def lookup(module: Module, call: ast.Call) -> Lookup | None:
+    if direct := direct_lookup(module, call):
+        return direct
+    target = callee(module, call) if not has_unpacked_arguments(call) else None
+    inner = target and wrapped_lookup(target.module, target.function)
+    if not target or not inner:
+        return None
+    passed = {parameter(target, i): Site(module, arg) for i, arg in enumerate(call.args)}
+    passed |= {parameter(target, k.arg): Site(module, k.value) for k in call.keywords if k.arg}
+    values = {**_defaults(target), **passed}
+
+    def actual(site: Site | None) -> Site | None:
+        symbol = site and site.module.scopes.symbol_of.get(site.node)
+        return values.get(symbol.bindings[0], site) if symbol else site  # type: ignore[call-overload,no-any-return]
+
+    found, json_flag = inner
+    is_json = _flag(actual(json_flag)) if json_flag else found.is_json
+    return replace(
+        found, key=actual(found.key), default=actual(found.default), is_json=is_json, wrapper=target
+    )
+
+
+@remembered
+def wrapped_lookup(module: Module, function: Def) -> tuple[Lookup, Site | None] | None:
+    """For a function that only returns one look-up: that look-up, and its `deserialize_json` argument."""
+    body = function.body[ast.get_docstring(function, clean=False) is not None :]
+    plain = all(last_name(decorator) == "staticmethod" for decorator in function.decorator_list)
+    match [statement for statement in body if not isinstance(statement, ast.Import | ast.ImportFrom)]:
+        case [ast.Return(ast.Call() as call)] if plain and isinstance(function, ast.FunctionDef):
+            pass
+        case [ast.Assign([ast.Name(name)], ast.Call() as call), ast.Return(ast.Name(same))] if (
+            plain and name == same
+        ):
+            pass
+        case _:
+            return None
+    cast = module.qualified(call.func).removeprefix("builtins.")
+    if (
+        cast in ("int", "str")
+        and len(call.args) == 1
+        and isinstance(call.args[0], ast.Call)
+        and not call.keywords
+    ):
+        call = call.args[0]
+    else:
+        cast = ""
+    found = direct_lookup(module, call)
+    json_flag = argument(call, "deserialize_json", 2)
+    return found and (replace(found, cast=cast), json_flag and Site(module, json_flag))
+
+
+def _defaults(target: Callee) -> dict[ast.arg | None, Site]:
+    signature = target.function.args
+    positional = zip(
+        reversed([*signature.posonlyargs, *signature.args]), reversed(signature.defaults), strict=False
+    )
+    named = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    return {arg: Site(target.module, value) for arg, value in (*positional, *named) if value}
+
+
+def _flag(site: Site | None) -> bool | None:
+    if site is None:
+        return False
+    return bool(site.node.value) if isinstance(site.node, ast.Constant) else None
+
+
+def writer_of(project: Project, key: str, near: set[str], *, at_parse_time: bool = False) -> str | None:
+    """A place that may set a Variable, in these files or in code that runs along with them."""
+    for path, line, written, early in project.fact("variable writers", lambda: _writers(project)):
+        if (early or not at_parse_time) and may_equal(written, key):
+            users = {path, *project.imports.dependents(path)}
+            if users & near or (early and any(users & project.imports.dependents(other) for other in near)):
+                return f"{path}:{line}"
+    return None
+
+
+def _writers(project: Project) -> list[tuple[str, int, str, bool]]:
+    found = []
+    for path in project.containing("Variable"):
+        text = project.text(path)
+        suspect = "Variable as " in text or any(f"Variable.{write}" in text for write in _WRITES)
+        module = project.module_or_none(path) if suspect and not project.layout.is_test(path) else None
+        for write in _WRITES if module else ():
+            assert module is not None
+            for call in module.calls_by_name.get(f"airflow.Variable.{write}", ()):
+                key = argument(call, "key", 0)
+                early = bool(when(module, call) & MAYBE_PARSE)
+                found.append((path, call.lineno, text_of(module, key) if key else UNKNOWN, early))
+    return found

@@ -1,0 +1,209 @@
+"""One parsed file within its project: what a rule is given."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+
+from dagfix_codemods.airflow.names import canonical
+from dagfix_codemods.analysis.scopes import Def, Scopes, Symbol
+from dagfix_codemods.model import Finding, Fix, Refusal
+from dagfix_codemods.source import Located, Source
+
+if TYPE_CHECKING:
+    from dagfix_codemods.analysis.project import Project
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Site(NamedTuple):
+    """A node, with the module that it is in."""
+
+    module: Module
+    node: Any
+
+    def seen_from(self, module: Module) -> str:
+        """ "line 12", or "dags/settings.py:12" from another file."""
+        return (
+            f"line {self.node.lineno}" if module is self.module else f"{self.module.path}:{self.node.lineno}"
+        )
+
+
+class Definition(NamedTuple):
+    """A name that the project's own code defines."""
+
+    module: Module
+    symbol: Symbol
+
+    @property
+    def node(self) -> ast.AST | None:
+        """What binds the name, if only one thing does."""
+        return self.symbol.bindings[0] if len(self.symbol.bindings) == 1 else None
+
+
+class Package(NamedTuple):
+    """One of the project's own modules or packages, as a value."""
+
+    place: str
+
+
+#: A string is the dotted name of something outside the project.
+Meaning = str | Definition | Package
+
+
+def remembered(question: F) -> F:
+    """Caches a question's answers on the module that is its first argument."""
+
+    @wraps(question)
+    def ask(module: Module, *arguments: Hashable) -> Any:
+        key = (question, *arguments)
+        if key not in module.answers:
+            module.answers[key] = question(module, *arguments)
+        return module.answers[key]
+
+    return cast("F", ask)
+
+
+class Module:
+    def __init__(self, project: Project, source: Source, scopes: Scopes) -> None:
+        self.project = project
+        self.settings = project.settings
+        self.path = source.path
+        self.source = source
+        self.tree = source.tree
+        self.scopes = scopes
+        self.parents = scopes.parents
+        self.answers: dict[Hashable, Any] = {}
+        self._meanings: dict[Symbol | str, tuple[Meaning, ...]] = {}
+
+    def finding(self, rule: str, node: Located, subject: str, message: str, remedy: Fix | Refusal) -> Finding:
+        start, end = self.source.span(node)
+        return Finding(
+            rule,
+            self.path,
+            *self.source.position(start),
+            *self.source.position(end),
+            message,
+            subject,
+            fix=remedy if isinstance(remedy, Fix) else None,
+            refusal=remedy if isinstance(remedy, Refusal) else None,
+            dag_files=max(1, len(self.project.dag_files_loading(self.path))),
+        )
+
+    def qualified(self, node: ast.AST) -> str:
+        """The dotted name of something from outside the project, in its canonical spelling, or ""."""
+        found = self.meanings(node)
+        if not found or not isinstance(found[0], str):
+            return ""
+        name = canonical(found[0])
+        return name if all(isinstance(other, str) and canonical(other) == name for other in found[1:]) else ""
+
+    def definition(self, node: ast.AST) -> Definition | None:
+        """The project's own definition that a name or dotted name reads, through any imports."""
+        found = self.meanings(node)
+        return found[0] if len(found) == 1 and isinstance(found[0], Definition) else None
+
+    def defined_as(self, node: ast.AST) -> Site | None:
+        """The `def` or `class` that a name or dotted name reads."""
+        found = self.definition(node)
+        return (
+            Site(found.module, found.node) if found and isinstance(found.node, Def | ast.ClassDef) else None
+        )
+
+    def value_of(self, node: ast.AST) -> Site | None:
+        """The expression assigned to a name or dotted name that is assigned only once."""
+        found = self.definition(node)
+        value = found and found.node and found.module.assigned_to(found.node)
+        return Site(found.module, value) if found and value else None
+
+    def assigned_to(self, target: ast.AST) -> ast.expr | None:
+        parent = self.parents.get(target)
+        return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign) else None
+
+    @cached_property
+    def calls_by_name(self) -> dict[str, list[ast.Call]]:
+        """Calls by the `qualified` name of what they call."""
+        calls = defaultdict(list)
+        for call in self.scopes.calls:
+            calls[self.qualified(call.func)].append(call)
+        return dict(calls)
+
+    def meanings(self, node: ast.AST) -> tuple[Meaning, ...]:
+        """What a name or dotted name may be. Imports under `try` and `except` give several."""
+        if type(node) is ast.Name:
+            return self.name_meanings(self.scopes.symbol_of.get(node) or node.id)
+        if type(node) is ast.Attribute:
+            return tuple([m for owner in self.meanings(node.value) for m in self._member(owner, node.attr)])
+        return ()
+
+    def name_meanings(self, name: Symbol | str) -> tuple[Meaning, ...]:
+        if name not in self._meanings:
+            self._meanings[name] = ()  # ends import cycles
+            found = self._unbound(name) if isinstance(name, str) else self._bound(name)
+            self._meanings[name] = tuple(dict.fromkeys(found))
+        return self._meanings[name]
+
+    def import_meanings(self, alias: ast.alias) -> tuple[Meaning, ...]:
+        statement, locator = self.parents[alias], self.project.locator
+        if isinstance(statement, ast.Import):
+            places = locator.find(self.path, alias.name)
+            for _ in range(0 if alias.asname else alias.name.count(".")):
+                places = tuple(place.rpartition("/")[0] for place in places)
+            return tuple(map(Package, places)) or (
+                alias.name if alias.asname else alias.name.partition(".")[0],
+            )
+        dotted = statement.module or ""
+        if places := locator.find(self.path, dotted, statement.level):
+            return tuple(m for place in places for m in self._member(Package(place), alias.name))
+        own = self.project.submodules(self.path, dotted, (), alias.name)
+        return tuple(map(Package, own)) or (f"{'.' * statement.level}{dotted}.{alias.name}",)
+
+    @cached_property
+    def star_imports(self) -> list[ast.alias]:
+        return [statement.names[0] for statement in self.scopes.imports if statement.names[0].name == "*"]
+
+    def _bound(self, symbol: Symbol) -> Iterator[Meaning]:
+        for binding in symbol.bindings:
+            if isinstance(binding, ast.alias):
+                yield from self.import_meanings(binding)
+                continue
+            # `get = Variable.get` is one more spelling.
+            value = self.assigned_to(binding) if len(symbol.bindings) == 1 else None
+            renamed = self.meanings(value) if value else ()
+            if renamed and all(isinstance(meaning, str) for meaning in renamed):
+                yield from renamed
+            else:
+                yield Definition(self, symbol)
+
+    def _unbound(self, name: str) -> tuple[Meaning, ...]:
+        outside = ""
+        for star in reversed(self.star_imports):
+            statement = self.parents[star]
+            places = self.project.locator.find(self.path, statement.module or "", statement.level)
+            found = tuple(m for place in places for m in self._member(Package(place), name))
+            if found and found != (f"builtins.{name}",):
+                return found
+            if not places and not outside.startswith("airflow"):
+                outside = f"{statement.module}.{name}"
+        if hasattr(builtins, name):
+            return (f"builtins.{name}",)
+        return (outside,) if outside else ()
+
+    def _member(self, owner: Meaning, name: str) -> tuple[Meaning, ...]:
+        if isinstance(owner, str):
+            return (f"{owner}.{name}",)
+        if isinstance(owner, Definition):
+            return ()
+        path = self.project.locator.file(owner.place)
+        module = self.project.module_or_none(path) if path else None
+        found = module.name_meanings(module.scopes.top.symbols.get(name) or name) if module else ()
+        child = self.project.locator.child(owner.place, name)
+        return (
+            (Package(child),)
+            if child and not (found and module and name in module.scopes.top.symbols)
+            else found
+        )

@@ -1,0 +1,91 @@
+"""Says, in the user's words, why a use needs a value while the file is parsed."""
+
+from __future__ import annotations
+
+import ast
+
+from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
+from dagfix_codemods.analysis.calls import callee, last_name, operator_name, parameter, passed_to
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.model import Refusal
+
+_KEEP_IN_FILE = "keep it in a file (dagfix materialize)"
+_NEAR = 30
+_USE_IN_TASK = "do that work inside a task"
+
+
+def obstacle(site: Site, viewer: Module) -> Refusal:
+    module, node = site
+    place = site.seen_from(viewer)
+    for parent, child in module.scopes.ancestors(node):
+        match parent:
+            case ast.For(iter=looped) | ast.comprehension(iter=looped) if child is looped:
+                step = f"use .expand() over a task that returns it, or {_KEEP_IN_FILE}"
+                return Refusal("shapes-graph", f"{place} loops over it while the file is parsed", step)
+            case ast.If(test=test) | ast.IfExp(test=test) | ast.While(test=test) | ast.Assert(test=test) if (
+                child is test
+            ):
+                step = f"decide in a task (@task.branch), or {_KEEP_IN_FILE}"
+                return Refusal("shapes-graph", f"{place} tests it while the file is parsed", step)
+            case ast.Call(func) if module.qualified(func) in (DAG, DAG_DECORATOR):
+                name = getattr(child, "arg", None) or "dag_id"
+                reason = f"{place} passes it to the DAG as `{name}`, which Airflow needs while parsing"
+                return Refusal("dag-argument", reason, f"write it in the code, or {_KEEP_IN_FILE}")
+            case ast.Call() if isinstance(child, ast.keyword) and operator_name(module, parent):
+                reason = f"{place} computes `{child.arg or '**'}` of a task from it while the file is parsed"
+                return Refusal("computed-argument", reason, "compute it in a template or inside the task")
+            case ast.ClassDef():
+                reason = f"{place} uses it to define the class `{parent.name}`"
+                return Refusal(
+                    "class-definition", reason, "define the class in a module that only tasks import"
+                )
+            case ast.Lambda():
+                return Refusal("lambda", f"{place} uses it in a lambda", "turn the lambda into a `def`")
+            case ast.arguments():
+                reason = f"{place} uses it as a default, which is evaluated while the file is parsed"
+                return Refusal("default-value", reason, "default to None, and fill it in inside the function")
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                reason = f"{place} uses it in a decorator or signature of `{parent.name}`"
+                return Refusal("decorator", reason, "define the function inside the task")
+            case ast.Expr(ast.Call(func)):
+                reason = f"{place} calls `{last_name(func)}` for its effect while the file is parsed"
+                return Refusal("done-for-effect", reason, _USE_IN_TASK)
+            case ast.Assign([ast.Subscript(owner) | ast.Attribute(owner)]):
+                reason = f"{place} stores it in `{ast.unparse(owner)}` while the file is parsed"
+                return Refusal("stored-in-object", reason, _USE_IN_TASK)
+            case ast.stmt():
+                break
+    return Refusal("used-while-parsing", f"{place} needs it while the file is parsed", _USE_IN_TASK)
+
+
+def graph_use(start: Site) -> Refusal | None:
+    """A place near by where something computed from a value decides the shape of a DAG."""
+    todo = [start]
+    for site in todo:
+        found = obstacle(site, start.module)
+        if found.cause in ("shapes-graph", "dag-argument"):
+            return found
+        if len(todo) < _NEAR:
+            todo += (read for read in _next_reads(*site) if read not in todo and When.PARSE in when(*read))
+    return None
+
+
+def _next_reads(module: Module, node: ast.AST) -> list[Site]:
+    for parent, child in module.scopes.ancestors(node):
+        if (passed := passed_to(module, child)) and (target := callee(module, passed[0])):
+            landing = parameter(target, passed[1])
+            return (
+                uses(target.module, target.module.scopes.symbol_of[landing]).reads[:_NEAR] if landing else []
+            )
+        if isinstance(parent, ast.stmt):
+            symbol = module.scopes.symbol_of.get(
+                getattr(parent, "targets", [getattr(parent, "target", parent)])[0]
+            )
+            return (
+                uses(module, symbol).reads[:_NEAR]
+                if symbol and isinstance(parent, ast.Assign | ast.AnnAssign)
+                else []
+            )
+    return []

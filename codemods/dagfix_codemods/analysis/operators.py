@@ -1,0 +1,118 @@
+"""Which fields of an operator Airflow renders, for its own classes and the project's."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+
+from dagfix_codemods.airflow.operators import OperatorFacts, operator_facts
+from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.parse_calls import calls_in
+
+_OWN_RENDERING = ("render_template", "render_template_fields", "resolve_template_files", "get_template_env")
+_OWN_RENDERING += ("prepare_template", "__setattr__", "__new__")  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    #: The project's own classes, the operator's first.
+    own: tuple[Site, ...]
+    #: Of the Airflow classes that it is or extends.
+    bases: tuple[OperatorFacts, ...]
+    base_name: str
+    template_fields: frozenset[str]
+    template_ext: frozenset[str]
+
+    def stores(self, keyword: str, *, inside: bool) -> bool:
+        """Whether Airflow's constructor keeps a template, whole or `inside` a longer value, as it is."""
+        return all(keyword in b.stored or (inside and keyword in b.stored_inside) for b in self.bases)
+
+    def early_reader(self, field: str) -> Site | None:
+        """Code of the project's own classes that reads a field before it is rendered."""
+        todo = [init for i in range(len(self.own)) if (init := find_method(list(self.own[i:]), "__init__"))]
+        todo += filter(None, [find_method(list(self.own), field)])  # a property
+        todo = list(dict.fromkeys(todo))
+        for module, function in todo:
+            if function.name == field:
+                return Site(module, function)
+            for node in ast.walk(function):
+                if (
+                    isinstance(node, ast.Attribute)
+                    and isinstance(node.ctx, ast.Load)
+                    and last_name(node.value) == "self"
+                ):
+                    if node.attr == field:
+                        return Site(module, node)
+                    if (method := find_method(list(self.own), node.attr)) and method not in todo:
+                        todo.append(method)
+            for call in calls_in(module).get(function, ()):
+                if any(last_name(arg) == "self" for arg in call.args) and callee(module, call):
+                    return Site(module, call)
+        return None
+
+
+def operator_of(module: Module, node: ast.expr) -> Operator | None:
+    """The operator class that an expression names, if we know how it is rendered."""
+    own = module.defined_as(node)
+    if own:
+        return own_operator(*own) if isinstance(own.node, ast.ClassDef) else None
+    names = module.meanings(node)
+    return _operator(module, last_name(node), [], [name if isinstance(name, str) else "" for name in names])
+
+
+@remembered
+def own_operator(module: Module, definition: ast.ClassDef) -> Operator | None:
+    own, outside = lineage(module, definition)
+    if any(find_method(own, name) for name in _OWN_RENDERING) or any(c.node.decorator_list for c in own):
+        return None
+    return _operator(
+        module, definition.name, own, [name for name in outside if not name.endswith("SkipMixin")]
+    )
+
+
+def _operator(module: Module, name: str, own: list[Site], outside: list[str]) -> Operator | None:
+    bases = [operator_facts(base, module.settings) for base in outside]
+    known = tuple(base for base in bases if base)
+    if not known or len(known) < len(bases):
+        return None
+    inherited = {
+        "template_fields": frozenset.intersection(*(base.template_fields for base in known)),
+        "template_ext": frozenset.union(*(base.template_ext for base in known)),
+    }
+    fields, ext = (_declared(own, attribute, value) for attribute, value in inherited.items())
+    if fields is None or ext is None:
+        return None
+    return Operator(name, tuple(own), known, outside[0].rpartition(".")[2], fields, ext)
+
+
+def _declared(own: list[Site], attribute: str, inherited: frozenset[str]) -> frozenset[str] | None:
+    for module, definition in own:
+        stores = module.scopes.attributes.get(attribute, ())
+        if any(not isinstance(node.ctx, ast.Load) for node in stores):
+            return None
+        if symbol := module.scopes.of[definition].symbols.get(attribute):
+            value = module.assigned_to(symbol.bindings[0])
+            return _strings(module, value, attribute) if value and len(symbol.bindings) == 1 else None
+    return inherited
+
+
+def _strings(module: Module, node: ast.expr, attribute: str) -> frozenset[str] | None:
+    parts: list[ast.expr]
+    match node:
+        case ast.Constant(str(text)):
+            return frozenset([text])
+        case ast.Attribute(owner, name) if name == attribute:
+            base = operator_of(module, owner)
+            return base and getattr(base, attribute)
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            parts = items
+        case ast.Starred(only) | ast.Call(ast.Name("tuple" | "list" | "set" | "sorted"), [only]):
+            parts = [only]
+        case ast.BinOp(left, ast.Add() | ast.BitOr(), right):
+            parts = [left, right]
+        case _:
+            return None
+    found = [_strings(module, part, attribute) for part in parts]
+    return None if None in found else frozenset().union(*filter(None, found))

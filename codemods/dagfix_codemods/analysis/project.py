@@ -1,0 +1,147 @@
+"""The project index: lazy answers about a set of files that the caller supplies."""
+
+from __future__ import annotations
+
+import ast
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from dagfix_codemods.airflow.discovery import Layout
+from dagfix_codemods.analysis.imports import ImportGraph
+from dagfix_codemods.analysis.locate import Locator
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.scopes import Scopes
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.settings import Settings
+from dagfix_codemods.source import Source, SourceError
+
+T = TypeVar("T")
+
+#: Characters of source whose trees are kept between two files. A tree takes about 60 times its text.
+_TREE_BUDGET = 1_500_000
+
+
+class Project:
+    def __init__(self, files: Mapping[str, str], settings: Settings, name: str = "") -> None:
+        self.files = files
+        self.settings = settings
+        #: The root folder's name, under which the project may be imported as a package.
+        self.name = name
+        self.paths = dict.fromkeys(files)
+        self.layout = Layout(self.paths, self.text, settings)
+        self.imports = ImportGraph(self, {})
+        self._parsed: dict[str, tuple[Source, Scopes]] = {}
+        self._parsed_size = 0
+        self._modules: dict[str, Module | SourceError] = {}
+        self._facts: dict[Hashable, Any] = {}
+
+    def with_changes(self, changes: Mapping[str, str]) -> Project:
+        """The project with these texts in place. Only what they may alter is worked out again."""
+        layers = self.files.maps if isinstance(self.files, ChainMap) else [{}, self.files]
+        files = ChainMap({**layers[0], **changes}, *cast("list[Any]", layers[1:]))
+        changed = Project(files, self.settings, self.name)
+        changed._parsed = {path: kept for path, kept in self._parsed.items() if path not in changes}
+        changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
+        if len(changed.paths) == len(self.paths) and changed.layout.dag_folders == self.layout.dag_folders:
+            edges = {path: kept for path, kept in self.imports.scanned_edges.items() if path not in changes}
+            changed.imports = ImportGraph(changed, edges)
+            changed.locator = self.locator
+        return changed
+
+    @cached_property
+    def python_files(self) -> list[str]:
+        return sorted(path for path in self.paths if path.endswith(".py"))
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.paths, self.layout, self.settings)
+
+    def text(self, path: str) -> str:
+        """A file's text, for searching. An unreadable file has none; `module` says why."""
+        try:
+            return self.files[path]
+        except SourceError:
+            return ""
+
+    def module(self, path: str) -> Module:
+        """Raises SourceError if the file cannot be read or parsed."""
+        if path not in self._modules:
+            try:
+                if path not in self._parsed:
+                    source = Source(path, self.files[path])
+                    self._parsed[path] = source, Scopes(source.tree)
+                    self._parsed_size += len(source.text)
+                self._modules[path] = Module(self, *self._parsed[path])
+            except SourceError as error:
+                self._modules[path] = error
+        module = self._modules[path]
+        if isinstance(module, SourceError):
+            raise module
+        return module
+
+    def module_or_none(self, path: str) -> Module | None:
+        try:
+            return self.module(path)
+        except SourceError:
+            return None
+
+    def release(self) -> None:
+        """Lets trees go once there are many. Call it only while no `Module` is in use."""
+        if self._parsed_size > _TREE_BUDGET:
+            self._parsed, self._modules, self._parsed_size = {}, {}, 0
+
+    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Remembers a small answer that holds no tree, so that it outlives `release`."""
+        if key not in self._facts:
+            self._facts[key] = compute()
+        return cast("T", self._facts[key])
+
+    def containing(self, text: str) -> list[str]:
+        """The Python files that hold a piece of text."""
+        return self.fact(("containing", text), lambda: [p for p in self.python_files if text in self.text(p)])
+
+    def submodules(self, importer: str, dotted: str, places: tuple[str, ...], name: str) -> tuple[str, ...]:
+        """The places that `name` may mean in `from dotted import name`, if it is a module."""
+        if places:
+            return tuple(child for place in places if (child := self.locator.child(place, name)))
+        return self.locator.find(importer, f"{dotted}.{name}") if dotted and "." not in dotted else ()
+
+    def imports_while_parsed(self, path: str, offset: int) -> bool:
+        def eager_lines() -> dict[int, bool]:
+            module = self.module_or_none(path)
+            lines: defaultdict[int, bool] = defaultdict(bool)
+            for statement in module.scopes.imports if module else ():
+                assert module is not None
+                if statement.col_offset and self._is_first_party(path, statement):
+                    start, end = module.source.span(statement)
+                    lines[module.source.text.index("import", start, end)] = When.PARSE in when(
+                        module, statement
+                    )
+            return lines
+
+        return self.fact(("eager", path), eager_lines)[offset]
+
+    def _is_first_party(self, path: str, statement: ast.Import | ast.ImportFrom) -> bool:
+        if isinstance(statement, ast.Import):
+            return any(self.locator.find(path, alias.name) for alias in statement.names)
+        dotted = statement.module or ""
+        places = self.locator.find(path, dotted, statement.level)
+        return bool(places) or any(self.submodules(path, dotted, (), alias.name) for alias in statement.names)
+
+    def is_parsed(self, path: str) -> bool:
+        """Whether the file's top level runs while Airflow parses DAG files."""
+        return self.layout.is_scanned(path) or bool(self.dag_files_loading(path))
+
+    def is_dag_file(self, path: str) -> bool:
+        """Airflow also imports helpers that hold its two words, but nobody calls those DAG files."""
+        return self.layout.is_scanned(path) and (
+            self.layout.defines_dag(path) or not self.imports.edges_to(path)
+        )
+
+    def dag_files_loading(self, path: str) -> list[str]:
+        """The DAG files that pay for this file's top level, itself included."""
+        return self.fact(
+            ("payers", path), lambda: sorted(filter(self.is_dag_file, (path, *self.imports.loaders(path))))
+        )

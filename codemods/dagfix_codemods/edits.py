@@ -1,0 +1,140 @@
+"""What a fix can ask for. Each is a plain value, so two fixes that ask for the same thing get it once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dagfix_codemods.source import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """The top of a function's body, where imports and statements can be added."""
+
+    #: After the docstring. For a one-line `def`, the space between its colon and its body.
+    top: Span
+    #: After the imports that the body starts with.
+    after_imports: int
+    indent: str
+    one_line: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Replace:
+    """Replaces text, or inserts it if the span is empty. Write `\\n`: it becomes the file's line ending."""
+
+    path: str
+    span: Span
+    text: str
+    #: Applies to the copies that a `Defer` makes of the statement around it, not to the statement.
+    in_copies: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Inline:
+    """Replaces a `{placeholder}` of an f-string with text."""
+
+    path: str
+    #: The one string literal that holds it, prefix and quotes included.
+    literal: Span
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class AddArgument:
+    """Adds `name=value` to a call, laid out like its other arguments."""
+
+    path: str
+    call: Span
+    name: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class AddBlock:
+    """Inserts whole lines at the start of a line, with at least `blank_lines` on each side."""
+
+    path: str
+    offset: int
+    text: str
+    blank_lines: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    path: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class NeedImport:
+    """`from module import name` at the top of the file, or `import module` with no name."""
+
+    path: str
+    module: str
+    name: str = ""
+    #: Orders it among the file's imports.
+    first_party: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class EditImport:
+    """Takes a name out of an import statement, puts one in, or both."""
+
+    path: str
+    statement: Span
+    #: The position of the name within the statement.
+    position: int
+    remove: bool
+    add: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CopyImport:
+    path: str
+    #: Where the name was imported, which keeps the copies in order.
+    origin: int
+    #: `import` or `from x import`, and what follows it.
+    head: str
+    clause: str
+    comment: str
+    #: A function, the accessor that the statement at this span becomes, or None for `if TYPE_CHECKING`.
+    into: Body | Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Accessor:
+    """A cached function that takes the place of an assignment."""
+
+    name: str
+    #: The expression to return, or the name to return after running the whole statement.
+    value: Span | str
+    decorator: str
+    returns: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Defer:
+    """Makes an assignment run later: in each of some functions, or in an accessor. With neither, it goes."""
+
+    path: str
+    statement: Span
+    into: tuple[Body, ...] = ()
+    accessor: Accessor | None = None
+    #: The statement also stays, for uses that get a template from it.
+    keep: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Prime:
+    """Calls an accessor at the top of a function."""
+
+    path: str
+    into: Body
+    call: str
+
+
+Edit = (
+    Replace | Inline | AddArgument | AddBlock | Create | NeedImport | EditImport | CopyImport | Defer | Prime
+)

@@ -1,0 +1,257 @@
+"""The one way through, for every interface: check files, or fix them until nothing is left to fix."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
+
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.conflicts import compatible
+from dagfix_codemods.edits import Edit
+from dagfix_codemods.model import Finding, Fix, Outcome, Problem, Refusal, Rule
+from dagfix_codemods.rules import RULES
+from dagfix_codemods.settings import Settings
+from dagfix_codemods.source import SourceError
+from dagfix_codemods.suppress import ignored_rules, is_silenced
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+#: One fix can free another. Real repositories settle in a few rounds.
+_MAX_ROUNDS = 30
+
+
+class Spread(Protocol):
+    """Maps a function over items, in order. It may use other processes, so results must pickle."""
+
+    def __call__(self, function: Callable[[T], R], items: Sequence[T], /) -> Iterable[R]: ...
+
+
+def enabled_rules(settings: Settings) -> list[Rule]:
+    return [r for r in RULES if (r.on_by_default if settings.rules is None else r.name in settings.rules)]
+
+
+def check(
+    project: Project,
+    paths: Iterable[str],
+    *,
+    writable: Callable[[str], bool] | None = None,
+    spread: Spread | None = None,
+) -> Outcome:
+    """Findings in these files. A fix that needs a file that is not `writable` is refused."""
+    targets = sorted(path for path in paths if path.endswith(".py"))
+    may_write = writable or _only(project, targets)
+    outcome = Outcome()
+    for findings, problems in (spread or map)(lambda path: _check_file(project, path), targets):
+        outcome.findings += (_confined(finding, may_write) for finding in findings)
+        outcome.problems += problems
+    return outcome
+
+
+def fix(
+    project: Project,
+    paths: Iterable[str],
+    *,
+    writable: Callable[[str], bool] | None = None,
+    accept: Callable[[Finding], bool] | None = None,
+    spread: Spread | None = None,
+) -> Outcome:
+    """Applies every safe fix that `accept` takes, and the unsafe ones if the settings ask for them."""
+    targets = set(paths)
+    may_write = writable or _only(project, targets)
+    result = check(project, targets, writable=may_write, spread=spread)
+    broken: dict[tuple[str, str, str], Refusal] = {}
+    for _ in range(_MAX_ROUNDS):
+        chosen = _choose(result.findings, project.settings, accept, broken)
+        if not chosen:
+            break
+        done = apply(project, chosen, spread=spread)
+        broken.update((_identity(f), f.refusal) for f in done.findings if f.refusal)
+        result.fixed += done.fixed
+        result.changes.update(done.changes)
+        stale = _affected(project, done.changes, result.findings) & targets
+        project = project.with_changes(done.changes)
+        fresh = check(project, stale, writable=may_write, spread=spread)
+        result.findings = [f for f in result.findings if f.path not in stale] + fresh.findings
+        result.problems = [p for p in result.problems if p.path not in stale] + fresh.problems
+    result.findings = sorted((_marked(f, broken) for f in result.findings), key=_order)
+    return result
+
+
+def apply(project: Project, findings: Iterable[Finding], *, spread: Spread | None = None) -> Outcome:
+    """Applies exactly these findings' fixes, once.
+
+    The outcome's `findings` are those not applied: with their fix if it clashes with an earlier
+    one, and with a refusal if it would have damaged a file.
+    """
+    chosen, clashing = compatible(findings)
+    outcome = Outcome(findings=clashing)
+    by_path: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in chosen:
+        for path in _fix_of(finding).paths:
+            by_path[path].append(finding)
+    dropped: dict[int, Finding] = {}
+    todo = sorted(by_path)
+    while todo:
+        edits = _edits_by_path((f for f in chosen if id(f) not in dropped), set(todo))
+        results = list((spread or map)(lambda path: _try(project, path, edits[path]), list(edits)))  # noqa: B023
+        for path in todo:
+            outcome.changes.pop(path, None)
+        again: set[str] = set()
+        for path, (text, error) in zip(edits, results, strict=True):
+            if not error:
+                outcome.changes[path] = text
+                continue
+            for culprit in _culprits(project, path, [f for f in by_path[path] if id(f) not in dropped]):
+                dropped[id(culprit)] = replace(culprit, fix=None, refusal=_our_bug(path, error))
+                again |= _fix_of(culprit).paths
+        todo = sorted(again)
+    outcome.fixed = [finding for finding in chosen if id(finding) not in dropped]
+    outcome.findings += dropped.values()
+    return outcome
+
+
+def _check_file(project: Project, path: str) -> tuple[list[Finding], list[Problem]]:
+    project.release()
+    try:
+        if not (project.is_parsed(path) or _is_hidden_or_unreadable(project, path)):
+            return [], []
+        module = project.module(path)
+        findings = [
+            finding
+            for rule in enabled_rules(project.settings)
+            if project.is_parsed(path) or rule.sees_unparsed_files
+            for finding in rule.check(module)
+            if not is_silenced(module, rule.name, *_statement_lines(module, finding))
+        ]
+    except SourceError as error:
+        return [], [Problem(path, str(error), error.line)]
+    except RecursionError:
+        return [], [Problem(path, "nested too deeply to analyse")]
+    except Exception as error:  # one file must not stop the run
+        return [], [Problem(path, f"dagfix failed on this file, which is its own bug: {error!r}")]
+    return sorted(findings, key=_order), list(_misspelt_ignores(module))
+
+
+def _is_hidden_or_unreadable(project: Project, path: str) -> bool:
+    """A file in a DAG folder that nothing imports may be a DAG file that Airflow skips."""
+    project.files[path]  # raises if it cannot be read
+    layout = project.layout
+    return (
+        layout.dag_folder(path) is not None
+        and not layout.is_test(path)
+        and not project.imports.edges_to(path)
+    )
+
+
+def _statement_lines(module: Module, finding: Finding) -> tuple[int, int]:
+    """An ignore comment may also be on the first line of an import that spans several."""
+    for statement in module.scopes.imports if ignored_rules(module) else ():
+        if statement.lineno < finding.line <= (statement.end_lineno or 0):
+            if is_silenced(module, finding.rule, statement.lineno, None):
+                return statement.lineno, finding.end_line
+    return finding.line, finding.end_line
+
+
+def _misspelt_ignores(module: Module) -> Iterable[Problem]:
+    names = [rule.name for rule in RULES]
+    for line, ignored in ignored_rules(module).items():
+        for name in sorted(ignored.difference(names)):
+            from difflib import get_close_matches
+
+            nearest = get_close_matches(name, names, n=1, cutoff=0)[0]
+            yield Problem(module.path, f"unknown rule {name!r} in a comment; did you mean {nearest!r}?", line)
+
+
+def _only(project: Project, paths: Iterable[str]) -> Callable[[str], bool]:
+    given = set(paths)
+    return lambda path: path in given or path not in project.paths
+
+
+def _confined(finding: Finding, writable: Callable[[str], bool]) -> Finding:
+    outside = sorted(path for path in finding.fix.paths if not writable(path)) if finding.fix else []
+    if not outside:
+        return finding
+    reason = f"the fix must also change {outside[0]}, which is outside the paths given"
+    return replace(
+        finding, fix=None, refusal=Refusal("outside-paths", reason, "run dagfix on the whole project")
+    )
+
+
+def _choose(
+    findings: list[Finding],
+    settings: Settings,
+    accept: Callable[[Finding], bool] | None,
+    broken: dict[tuple[str, str, str], Refusal],
+) -> list[Finding]:
+    chosen = [
+        finding
+        for finding in sorted(findings, key=_order)
+        if finding.fix
+        and (settings.unsafe_fixes or not finding.fix.unsafe)
+        and _identity(finding) not in broken
+        and (accept is None or accept(finding))
+    ]
+    late = {rule.name for rule in RULES if rule.goes_last}
+    return [finding for finding in chosen if finding.rule not in late] or chosen
+
+
+def _affected(project: Project, changed: Iterable[str], findings: list[Finding]) -> set[str]:
+    """The files whose findings may differ once these have changed.
+
+    No fix adds parse-time work, so beyond the changed files only those with findings can differ.
+    """
+    return {*changed, *(finding.path for finding in findings)} if changed else set()
+
+
+def _edits_by_path(findings: Iterable[Finding], paths: set[str]) -> dict[str, list[Edit]]:
+    edits = defaultdict(list)
+    for finding in findings:
+        for edit in _fix_of(finding).edits:
+            if edit.path in paths:
+                edits[edit.path].append(edit)
+    return edits
+
+
+def _try(project: Project, path: str, edits: list[Edit]) -> tuple[str, str]:
+    """The new text, or what is wrong with it."""
+    from dagfix_codemods.rewrite import BrokenEdit, rewrite
+
+    project.release()
+    try:
+        return rewrite(project, path, edits), ""
+    except BrokenEdit as error:
+        return "", str(error)
+    except Exception as error:  # one fix must not stop the run
+        return "", repr(error)
+
+
+def _culprits(project: Project, path: str, findings: list[Finding]) -> list[Finding]:
+    alone = [f for f in findings if _try(project, path, _edits_by_path([f], {path})[path])[1]]
+    return alone or findings[-1:]
+
+
+def _our_bug(path: str, error: str) -> Refusal:
+    reason = f"dagfix dropped its own fix for {path}: {error}"
+    return Refusal("dagfix-bug", reason, "make the change by hand, and please report this file's shape")
+
+
+def _marked(finding: Finding, broken: dict[tuple[str, str, str], Refusal]) -> Finding:
+    refusal = broken.get(_identity(finding)) if finding.fix else None
+    return replace(finding, fix=None, refusal=refusal) if refusal else finding
+
+
+def _fix_of(finding: Finding) -> Fix:
+    assert finding.fix is not None
+    return finding.fix
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.path, finding.subject
+
+
+def _order(finding: Finding) -> tuple[Any, ...]:
+    return finding.path, finding.line, finding.column, finding.rule

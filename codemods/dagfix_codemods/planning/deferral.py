@@ -1,0 +1,346 @@
+"""Moves a carrier, and what derives from it, to task time.
+
+A value is still computed once for each task: at the top of the task's function if that is its
+only user there, and otherwise in a cached accessor.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import task_kind
+from dagfix_codemods.analysis.carriers import Carrier
+from dagfix_codemods.analysis.effects import is_inert
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.edits import Accessor, Body, Defer, Edit, Prime, Replace
+from dagfix_codemods.model import Refusal
+from dagfix_codemods.planning.hazards import hazard
+from dagfix_codemods.planning.places import body_of, edit_import, is_free, is_placed, spell_cache
+from dagfix_codemods.source import Span
+
+#: With any of these, the moment and the thread of an accessor's first call matter.
+_ORDER_MATTERS = re.compile(r"threading|ThreadPool|concurrent\.futures|\w+_session\b|settings\.Session|chdir")
+#: These send a function to another process, which has no Airflow to ask.
+_SHIPS_FUNCTIONS = re.compile(
+    r"(?:import|from) (?:pyspark|dask|ray|apache_beam|joblib|multiprocessing|modal)\b|ProcessPool"
+)
+
+
+class Refused(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+@dataclass
+class Deferral:
+    edits: list[Edit] = field(default_factory=list)
+    #: Where each moved statement's code ends up, which is where its imports are needed.
+    places: dict[ast.stmt, list[Body | Span]] = field(default_factory=dict)
+    #: The names of the functions or accessors that now do the work.
+    homes: list[str] = field(default_factory=list)
+
+
+def defer(
+    root: Carrier,
+    *,
+    dropped: Collection[Carrier] = (),
+    inlined: Collection[ast.AST] = (),
+    on_demand: bool = False,
+) -> Deferral | Refusal:
+    """Plans the move.
+
+    A carrier that is still needed at parse time also stays, unless it is `dropped` because those
+    reads are `inlined` as templates. `on_demand` gives parse-time readers the accessor too.
+    """
+    try:
+        return _Planner(root, dropped, inlined, on_demand).plan()
+    except Refused as refused:
+        return refused.refusal
+
+
+def early_reads(carrier: Carrier) -> list[Site]:
+    return [site for each in carrier.family() for site in each.early]
+
+
+class _Planner:
+    def __init__(
+        self, root: Carrier, dropped: Collection[Carrier], inlined: Collection[ast.AST], on_demand: bool
+    ) -> None:
+        self.root, self.inlined, self.on_demand = root, inlined, on_demand
+        self.family = [c for c in root.family() if not on_demand or c.module is root.module]
+        self.needed: dict[Carrier, bool] = {}
+        self.kept: dict[Carrier, bool] = {}
+        #: The task functions that get a copy, or None for an accessor.
+        self.entries: dict[Carrier, list[Def] | None] = {}
+        for carrier in self._leaves_first():
+            children = [child for _, child in carrier.derived if child in self.kept]
+            self.needed[carrier] = on_demand or bool(carrier.late) or any(self.needed[c] for c in children)
+            stays = bool(carrier.early) or any(self.kept[c] for c in children)
+            self.kept[carrier] = stays and not on_demand and carrier not in dropped
+            self.entries[carrier] = None if on_demand else self._entries(carrier)
+
+    def _leaves_first(self) -> Iterator[Carrier]:
+        from graphlib import TopologicalSorter
+
+        members = set(self.family)
+        return iter(
+            TopologicalSorter(
+                {c: [d for _, d in c.derived if d in members] for c in self.family}
+            ).static_order()
+        )
+
+    def _entries(self, carrier: Carrier) -> list[Def] | None:
+        module = carrier.module
+        found = [_entry_around(*site) if site.module is module else None for site in carrier.late]
+        for _, child in carrier.derived:
+            if self.needed[child]:
+                theirs = self.entries[child]
+                found += theirs if theirs is not None and child.module is module else [None]
+        functions = [function for function in dict.fromkeys(found) if function]
+        fits = None not in found and all(_fits(carrier, function) for function in functions)
+        return sorted(functions, key=lambda function: function.lineno) if fits else None
+
+    def plan(self) -> Deferral:
+        done = Deferral()
+        for carrier in self.family:
+            if self.kept[carrier] and not self.needed[carrier]:
+                continue
+            if refusal := hazard(carrier, self.root, self.needed[carrier]):
+                raise Refused(refusal)
+            module, entries = carrier.module, self.entries[carrier]
+            span = module.source.span(carrier.statement)
+            if entries is None:
+                accessor = self._accessor(carrier, done)
+                done.edits.append(Defer(module.path, span, accessor=accessor, keep=self.kept[carrier]))
+                done.places[carrier.statement] = [span]
+                done.homes.append(accessor.name)
+                continue
+            bodies = tuple(body_of(module, function) for function in entries)
+            done.edits.append(Defer(module.path, span, bodies, keep=self.kept[carrier]))
+            done.places[carrier.statement] = list(bodies)
+            done.homes += (function.name for function in entries)
+            for symbol in () if self.kept[carrier] else carrier.symbols:
+                done.edits += self._imports(carrier, symbol, "", [])
+        done.homes = list(dict.fromkeys(done.homes))
+        return done
+
+    def _accessor(self, carrier: Carrier, done: Deferral) -> Accessor:
+        module, statement = carrier.module, carrier.statement
+        results = carrier.results or carrier.symbols
+        if len(results) > 1:
+            reason = f"{carrier.site.seen_from(self.root.module)} sets several names that helpers share"
+            raise Refused(Refusal("several-names", reason, "set each name in a statement of its own"))
+        symbol = results[0]
+        moving = {site: child for site, child in carrier.derived if child in self.needed}
+        reads = [*carrier.late, *(site for site, child in moving.items() if self.needed[child])]
+        if self.on_demand:
+            reads += (*carrier.early, *(site for site, _ in carrier.derived if site not in moving))
+            reads = [site for site in reads if site.node not in self.inlined]
+        name = _accessor_name(module, symbol)
+        cache = spell_cache(module)
+        if name is None or cache is None or not all(is_placed(*site) for site in reads):
+            reason = f"there is no clear way to write a function in place of `{symbol.name}`"
+            raise Refused(Refusal("name-taken", reason, "turn it into a cached function by hand"))
+        done.edits += cache[1]
+        for site in reads:
+            start, end = site.module.source.span(site.node)
+            start = end - len(site.node.attr) if isinstance(site.node, ast.Attribute) else start
+            done.edits.append(
+                Replace(site.module.path, Span(start, end), f"{name}()", in_copies=site in moving)
+            )
+        done.edits += self._imports(carrier, symbol, name, reads)
+        done.edits += self._primes(carrier, name)
+        value = (
+            module.assigned_to(symbol.bindings[0])
+            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            else None
+        )
+        if value is None or len(carrier.symbols) > 1:
+            return Accessor(name, symbol.name, cache[0])
+        return Accessor(
+            name, _with_brackets(module, statement, value), cache[0], _return_type(module, statement)
+        )
+
+    def _imports(self, carrier: Carrier, symbol: Symbol, name: str, reads: list[Site]) -> Iterator[Edit]:
+        """Other modules import the accessor, and no longer a name that is gone."""
+        known = uses(carrier.module, symbol)
+        graph = carrier.module.project.imports
+        readers = {site.module.path for site in reads}
+        for importer, alias in known.imports:
+            if alias.name == "*":
+                reason = f"{importer.path}:{alias.lineno} takes it with `import *`"
+                raise Refused(
+                    Refusal("re-exported", reason, "import the names that the file needs one by one")
+                )
+            own_reads = uses(importer, importer.scopes.symbol_of[alias])
+            if len(importer.scopes.symbol_of[alias].bindings) > 1:
+                reason = f"{importer.path} binds `{alias.asname or alias.name}` more than once"
+                raise Refused(Refusal("rebound", reason, "import it in one place"))
+            wanted = importer.path in readers or not readers.isdisjoint(graph.dependents(importer.path))
+            wanted = wanted and not set(own_reads.reads).isdisjoint(reads)
+            if wanted or not self.kept[carrier]:
+                yield edit_import(importer, alias, remove=not self.kept[carrier], add=name if wanted else "")
+        abandoned = (
+            {site.module.path for site in (*known.imports, *known.reads)} - readers - {carrier.module.path}
+        )
+        if abandoned and not self.kept[carrier] and not is_inert(carrier.module):
+            for path in sorted(abandoned):
+                taken = [e.names for e in graph.edges_from(path) if e.target == carrier.module.path]
+                if not any(names and self._others(carrier.module, names) for names in taken):
+                    reason = f"{path} would no longer import {carrier.module.path}, which does more than define names"
+                    raise Refused(Refusal("import-has-effect", reason, "move that set-up into a function"))
+
+    @staticmethod
+    def _others(module: Module, names: tuple[str, ...]) -> bool:
+        """Whether an import takes a function or class, which no fix removes."""
+        symbols = [module.scopes.top.symbols.get(name) for name in names]
+        return any(symbol and isinstance(symbol.bindings[0], Def | ast.ClassDef) for symbol in symbols)
+
+    def _primes(self, carrier: Carrier, name: str) -> Iterator[Prime]:
+        """Makes the first call at the top of each task, where threads or a session would make a later one unsafe."""
+        path = _routes(carrier.late)
+        texts = [module.source.text for module in {site.module for site in path}]
+        if any(map(_SHIPS_FUNCTIONS.search, texts)) and any(_escapes(site) for site in path):
+            reason = "a function that uses it may be sent to another process, which cannot fetch it"
+            raise Refused(
+                Refusal("other-process", reason, "fetch it in the task, and pass it as an argument")
+            )
+        if not any(map(_ORDER_MATTERS.search, texts)) or not any(_order_matters(site) for site in path):
+            return
+        for module, function in path:
+            if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):
+                continue
+            if (
+                module is not carrier.module
+                or not isinstance(function, Def)
+                or carrier.symbols[0].scope.parent
+            ):
+                reason = f"{Site(module, function).seen_from(self.root.module)} may first need it in a thread or database session"
+                raise Refused(
+                    Refusal("threads-or-session", reason, "fetch it in the task, and pass it as an argument")
+                )
+            yield Prime(
+                module.path, body_of(module, function), f"{name}()  # fetched once, before the work starts"
+            )
+
+
+def _routes(reads: list[Site]) -> list[Site]:
+    """The functions that hold these reads, and those that lead to them at task time."""
+    found = {Site(s.module, function): None for s in reads if (function := s.module.scopes.function(s.node))}
+    todo = list(found)
+    for module, function in todo:
+        for role, site in callers(module, function):
+            outer = (
+                site.module.scopes.function(site.node)
+                if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
+                else None
+            )
+            if outer and (step := Site(site.module, outer)) not in found and When.TASK in when(*site):
+                found[step] = None
+                todo.append(step)
+    return todo
+
+
+def _escapes(function: Site) -> bool:
+    return any(role is Role.ESCAPE for role, _ in callers(*function))
+
+
+def _order_matters(function: Site) -> bool:
+    module, node = function
+    if _escapes(function):
+        return True
+    calls = [module.qualified(call.func) for call in ast.walk(node) if isinstance(call, ast.Call)]
+    calls += [module.qualified(decorator) for decorator in getattr(node, "decorator_list", ())]
+    return any(name == "os.chdir" or (name.startswith("airflow.") and "ession" in name) for name in calls)
+
+
+@remembered
+def _is_entry(module: Module, function: Def) -> bool:
+    """Whether a function runs at most once in a task's process, before any other code of the task."""
+    decorators = [d for d in function.decorator_list if not task_kind(module, d)]
+    return not decorators and all(role is Role.TASK for role, _ in callers(module, function))
+
+
+def _entry_around(module: Module, read: ast.AST) -> Def | None:
+    """The outermost function around a read that does not run at parse time, if it is a task's own."""
+    outermost = None
+    while (function := module.scopes.function(read)) and when(module, _inside(function)) & ~When.OUTSIDE in (
+        When.TASK,
+        When(0),
+    ):
+        outermost = read = function
+    return outermost if isinstance(outermost, ast.FunctionDef) and _is_entry(module, outermost) else None
+
+
+def _inside(function: Def | ast.Lambda) -> ast.AST:
+    return function.body if isinstance(function, ast.Lambda) else function.body[0]
+
+
+def _fits(carrier: Carrier, function: Def) -> bool:
+    """Whether every name of the statement means the same at the top of a function."""
+    module = carrier.module
+    scope = module.scopes.of[function]
+    if any(name in scope.declared for name in (symbol.name for symbol in carrier.symbols)):
+        return False
+    if any(
+        read in scope.loads for name in ("locals", "vars") for read in module.scopes.unbound.get(name, ())
+    ):
+        return False
+    return all(scope.lookup(symbol.name) is symbol for symbol in carrier.symbols) and all(
+        scope.lookup(read.id) is module.scopes.symbol_of.get(read) for read in carrier.inputs
+    )
+
+
+def _accessor_name(module: Module, symbol: Symbol) -> str | None:
+    known = uses(module, symbol)
+    modules = {module, *(site.module for site in known.imports)}
+    bare = symbol.name.lstrip("_")
+    words = bare.lower() if bare.isupper() else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", bare).lower()
+    private = "_" if symbol.name.startswith("_") else ""
+    if _rivals(module)[words] > 1:
+        words = bare
+    for name in (f"{private}get_{words}", f"{private}fetch_{words}", f"{private}cached_{words}"):
+        if all(is_free(each, name) for each in modules) and not any(
+            _imports_rival(m, words) for m in modules - {module}
+        ):
+            return name
+    return None
+
+
+@remembered
+def _rivals(module: Module) -> dict[str, int]:
+    """How many names of a module would give the same accessor name."""
+    from collections import Counter
+
+    return Counter(name.lstrip("_").lower() for name in module.scopes.top.symbols)
+
+
+def _imports_rival(module: Module, words: str) -> bool:
+    return _rivals(module)[words] > 1
+
+
+def _with_brackets(module: Module, statement: ast.stmt, value: ast.expr) -> Span:
+    """The assigned expression, with the brackets around it that `ast` leaves out."""
+    source = module.source
+    start, end = source.span(value).start, source.span(statement).end
+    last = statement.annotation if isinstance(statement, ast.AnnAssign) else statement.targets[-1]  # type: ignore[attr-defined]
+    equals = re.compile(r"=[\s\\]*").search(source.text, source.span(last).end, start)
+    return Span(equals.end() if equals else start, end)
+
+
+def _return_type(module: Module, statement: ast.stmt) -> str:
+    if not isinstance(statement, ast.AnnAssign):
+        return ""
+    annotation = statement.annotation
+    if isinstance(annotation, ast.Subscript) and module.qualified(annotation.value) == "typing.Final":
+        annotation = annotation.slice
+    names = [module.qualified(node) for node in ast.walk(annotation) if isinstance(node, ast.Name)]
+    plain = all(name.startswith(("builtins.", "typing.")) and name != "typing.Final" for name in names)
+    return module.source.text_of(annotation) if plain else ""

@@ -1,0 +1,119 @@
+"""What can go wrong when a statement runs in a task instead of while its file is parsed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.calls import last_name
+from dagfix_codemods.analysis.carriers import Carrier
+from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.leaks import WHOLE, leak, secrecy
+from dagfix_codemods.analysis.lookups import Lookup, direct_lookup, lookup, writer_of
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.model import Refusal
+from dagfix_codemods.suppress import is_wanted
+
+VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
+
+
+def hazard(carrier: Carrier, root: Carrier, needed: bool) -> Refusal | None:
+    """Why one statement of a move cannot go. `needed` says that a task reads it."""
+    return next(_hazards(carrier, root.module, needed), None)
+
+
+def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
+    """The look-ups that a piece of code makes, each at the outermost call that shows its key."""
+    found = [(site, made) for site in calls_made(module, node) if (made := lookup(*site))]
+    wrappers = {made.wrapper.function for _, made in found if made.wrapper}
+    return [(site, made) for site, made in found if site.module.scopes.function(site.node) not in wrappers]
+
+
+def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
+    """Why a look-up must stay as it is, wherever its value goes."""
+    module, call = site
+    variables = module.settings.variables
+    key = found.key_text
+    if variables is not None and not found.is_connection and not found.default:
+        if UNKNOWN not in key and key not in variables:
+            reason = (
+                f'the Variables file has no "{key}", and a missing key would now fail a task, not the import'
+            )
+            return Refusal("missing-key", reason, "set the Variable, or give it a default")
+    receiver = call.func
+    while isinstance(receiver, ast.Attribute):
+        receiver = receiver.value
+    symbol = module.scopes.symbol_of.get(receiver)
+    hidden = symbol and uses(module, symbol).hidden
+    return hidden if hidden and hidden.cause == "patched" else None
+
+
+def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal]:
+    module, statement = carrier.site
+    here = carrier.site.seen_from(viewer)
+    for site in carrier.late:
+        place = site.seen_from(viewer)
+        if When.ISOLATED in when(*site):
+            reason = f"{place} is in an isolated task, which sees no module global"
+            yield Refusal("isolated-task", reason, "pass it to the task as an argument")
+        if site.module.project.layout.is_test(site.module.path):
+            yield Refusal("patched", f"the test at {place} uses it", "have the test set up its own value")
+        if any(
+            isinstance(above, ast.AsyncFunctionDef) for above, _ in site.module.scopes.ancestors(site.node)
+        ):
+            yield Refusal(
+                "async-user", f"{place} is in a coroutine, which must not block", "pass it as an argument"
+            )
+    parent = module.parents[statement]
+    if parent is not module.tree and len(parent.body) == 1:
+        yield Refusal(
+            "used-while-parsing", f"{here} is the only statement of its block", "remove the block by hand"
+        )
+    calls = list(calls_made(module, statement))
+    for site in calls:
+        made = direct_lookup(*site)
+        rule = VARIABLE_RULE if made and not made.is_connection else IO_RULE if made or io_of(*site) else None
+        if rule and not is_wanted(module, rule, statement.lineno, statement.end_lineno):
+            yield Refusal(
+                "silenced", f"{here} would have to move, but {rule} is off for it", f"turn {rule} on there"
+            )
+        if not needed and rule == IO_RULE and not made:
+            reason = f"nothing uses the result of {here}, so it may be there for its effect"
+            yield Refusal("done-for-effect", reason, "delete it, or run it in a task")
+    if not needed and not any(direct_lookup(*site) for site in calls):
+        if built := next(
+            (s for s in calls if last_name(s.node.func)[:1].isupper() and not _is_stdlib(s)), None
+        ):
+            reason = f"nothing uses what {built.seen_from(viewer)} builds, so it may be there for its effect"
+            yield Refusal("done-for-effect", reason, "delete it if it is dead code")
+    for site, made in lookups_made(module, statement):
+        yield from filter(None, [lookup_hazard(site, made, viewer)])
+        yield from _lookup_hazards(carrier, site, made, viewer)
+
+
+def _is_stdlib(call: Site) -> bool:
+    import sys
+
+    return call.module.qualified(call.node.func).partition(".")[0] in sys.stdlib_module_names
+
+
+def _lookup_hazards(carrier: Carrier, site: Site, made: Lookup, viewer: Module) -> Iterator[Refusal]:
+    module = carrier.module
+    readers = [read for each in carrier.family() for read in each.late]
+    near = {module.path, *(read.module.path for read in readers)}
+    if not made.is_connection and (
+        writer := writer_of(module.project, made.key_text, near, at_parse_time=not readers)
+    ):
+        reason = f'{writer} may set "{made.label}", and would then read back its own value'
+        yield Refusal("variable-is-set", reason, "read it at the top of the task, before it is set")
+    kind = secrecy(module, made)
+    if kind and (escape := leak([site], kind)):
+        reason = f'{escape.seen_from(viewer)} may put "{made.label}" into XCom, where the next task would not mask it'
+        yield Refusal("secret-to-xcom", reason, "have each task fetch the secret itself")
+    if kind == WHOLE and not readers and not any(each.early for each in carrier.family()):
+        reason = f'nothing uses "{made.label}", but fetching it makes every task mask its value'
+        yield Refusal("masks-secret", reason, "delete the line if no task can print that value")

@@ -1,0 +1,273 @@
+"""Moves an import into the code that uses it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from dagfix_codemods.airflow.packages import imported_for_effect
+from dagfix_codemods.analysis.annotations import (
+    Annotation,
+    annotation_around,
+    annotations_are_lazy,
+    quoted_names,
+)
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import task_kind_of, unknown_decorator
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.obstacles import obstacle
+from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_while_parsing
+from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.edits import Body, Edit, Replace
+from dagfix_codemods.model import Fix, Refusal
+from dagfix_codemods.planning.deferral import Refused
+from dagfix_codemods.planning.places import body_of, copy_import, edit_import, spell
+from dagfix_codemods.planning.relocate import move_to_tasks, moves_of_callers
+from dagfix_codemods.source import Span, comments
+from dagfix_codemods.transformers.strings import literal
+
+_KEEP_IT = "silence it with `# dagfix: ignore[heavy-import]` if it must stay"
+
+
+def imported_name(module: Module, alias: ast.alias) -> str:
+    """The dotted name that an alias loads, or "" if it is the project's own."""
+    statement = module.parents[alias]
+    if not all(isinstance(meaning, str) for meaning in module.import_meanings(alias)):
+        return ""
+    if isinstance(statement, ast.Import):
+        return alias.name
+    own = statement.level or module.project.locator.find(module.path, statement.module)
+    return "" if own else f"{statement.module}.{alias.name}"
+
+
+@remembered
+def move_import(module: Module, symbol: Symbol) -> Fix | Refusal:
+    """Plans for every import that binds one name, such as `import scipy` and `import scipy.stats`."""
+    try:
+        return _Move(module, symbol).plan()
+    except Refused as refused:
+        return refused.refusal
+
+
+class _Move:
+    def __init__(self, module: Module, symbol: Symbol) -> None:
+        self.module, self.symbol = module, symbol
+        self.aliases = [binding for binding in symbol.bindings if isinstance(binding, ast.alias)]
+        self.edits: list[Edit] = []
+        self.places: list[Body | Span | None] = []
+        self.functions: dict[Def, ast.AST] = {}
+        self.homes: list[str] = []
+
+    def plan(self) -> Fix:
+        module = self.module
+        if refusal := next(self._objections(), None):
+            raise Refused(refusal)
+        for read in self.symbol.reads:
+            self._place(read)
+        for text in quoted_names(module).get(self.symbol.name, ()):
+            if module.scopes.scope(text).lookup(self.symbol.name) is self.symbol:
+                self._place(text)
+        self._require_gain()
+        outermost = [
+            f for f in self.functions if not any(a in self.functions for a, _ in module.scopes.ancestors(f))
+        ]
+        self.places += (body_of(module, function) for function in outermost)
+        self.homes = list(
+            dict.fromkeys([*(f.name for f in sorted(outermost, key=lambda f: f.lineno)), *self.homes])
+        )
+        for alias in sorted(self.aliases, key=lambda alias: alias.lineno):
+            self.edits += (copy_import(module, alias, place) for place in self.places)
+            self.edits.append(edit_import(module, alias, remove=True))
+        names = ", ".join(f"`{name}`" for name in self.homes[:3]) + (" and others" if self.homes[3:] else "")
+        title = (
+            f"Import it in {names}"
+            if names
+            else "Import it only where it is used"
+            if self.places
+            else "Remove the unused import"
+        )
+        return Fix(title, tuple(dict.fromkeys(self.edits)))
+
+    def _objections(self) -> Iterator[Refusal]:
+        module, symbol = self.module, self.symbol
+        known = uses(module, symbol)
+        if known.hidden:
+            yield known.hidden
+        if other := known.elsewhere(module):
+            reason = f"{other.seen_from(module)} takes `{symbol.name}` from this module"
+            yield Refusal("re-exported", reason, "import it there from its own package")
+        for alias in self.aliases:
+            statement = module.parents[alias]
+            block = next(a for a, _ in module.scopes.ancestors(statement) if not isinstance(a, ast.With))
+            if block is not symbol.scope.node or isinstance(block, ast.ClassDef):
+                reason = f"line {statement.lineno} imports it under a condition, a `try` or a class"
+                yield Refusal(
+                    "conditional-import", reason, "import it inside the functions, with the same fallback"
+                )
+            if len(getattr(module.parents[statement], "body", ())) == 1 and block is not module.tree:
+                yield obstacle(Site(module, statement), module)
+            if self._has_effect(alias):
+                yield Refusal(
+                    "side-effect", f"line {alias.lineno} imports it for what importing does", _KEEP_IT
+                )
+        meanings = {module.import_meanings(alias) for alias in self.aliases}
+        if len(self.aliases) < len(symbol.bindings) or len(meanings) > 1:
+            line = max(getattr(binding, "lineno", 0) for binding in symbol.bindings)
+            yield Refusal(
+                "rebound", f"line {line} binds `{symbol.name}` again", "give each value a name of its own"
+            )
+
+    def _has_effect(self, alias: ast.alias) -> bool:
+        module, name = self.module, imported_name(self.module, alias)
+        if imported_for_effect(name):
+            return True
+        if not self.symbol.reads and self.symbol.name not in quoted_names(module):
+            marked = re.search(r"noqa(?!:)|F401|unused-import|W0611", module.source.line(alias.lineno))
+            if marked or alias.asname == alias.name or module.path.endswith("__init__.py"):
+                return True
+        # `import pyarrow.parquet as pq` is also what makes `pa.parquet` work.
+        package, _, last = name.rpartition(".")
+        others = module.scopes.attributes.get(last, ()) if package else ()
+        return any(
+            module.qualified(node) == name and _root(module, node) is not self.symbol for node in others
+        )
+
+    def _place(self, read: ast.expr) -> None:
+        module = self.module
+        function = self._task_side(read)
+        annotation = annotation_around(module, read)
+        if function is None and annotation:
+            self._for_types(annotation, read)
+        elif function is None and never_runs_in_airflow(module, read):
+            block = [above for above, _ in module.scopes.ancestors(read) if isinstance(above, ast.If)][-1]
+            if not never_runs_in_airflow(module, block.body[0]):
+                raise Refused(obstacle(Site(module, read), module))
+            self.places.append(body_of(module, block))
+        elif function is None:
+            self._with_statement(read)
+        else:
+            self._in_function(function, read)
+
+    def _task_side(self, read: ast.AST) -> Def | None:
+        """The innermost `def` around a read, unless it runs along with the import."""
+        function = self.module.scopes.function(read)
+        while isinstance(function, ast.Lambda):
+            function = self.module.scopes.function(function)
+        early = function is self.symbol.scope.node or (function and builds_graph(self.module, function))
+        return None if early else function
+
+    def _in_function(self, function: Def, read: ast.expr) -> None:
+        module = self.module
+        scope = module.scopes.of[function]
+        if self.symbol.name in scope.declared or scope.lookup(self.symbol.name) is not self.symbol:
+            raise Refused(
+                Refusal("rebound", f"`{function.name}` declares it global", "remove that declaration")
+            )
+        if any(r in scope.loads for name in ("locals", "vars") for r in module.scopes.unbound.get(name, ())):
+            reason = f"`{function.name}` reads `locals()`, which would gain a name"
+            raise Refused(Refusal("dynamic-access", reason, "name the values that it needs"))
+        if _is_isolated(module, function):
+            reason = f"line {read.lineno} is in an isolated task, which never saw this import"
+            raise Refused(
+                Refusal(
+                    "isolated-task", reason, f"import it inside `{function.name}`, which fails without it"
+                )
+            )
+        self.functions.setdefault(function, read)
+
+    def _with_statement(self, read: ast.expr) -> None:
+        move = move_to_tasks(self.module, read, False)
+        if isinstance(move, Refusal):
+            raise Refused(move)
+        self.edits += move.edits
+        statements = [above for above, _ in self.module.scopes.ancestors(read) if above in move.places]
+        self.places += move.places[statements[-1]]
+        self.homes += move.homes
+
+    def _for_types(self, annotation: Annotation, read: ast.expr) -> None:
+        module, (node, owner) = self.module, annotation
+        if isinstance(owner, ast.AnnAssign) and not isinstance(move_to_tasks(module, read, False), Refusal):
+            if any(other in ast.walk(owner.value) for other in self.symbol.reads if owner.value):
+                self._with_statement(read)
+                return
+        if reader := _annotation_reader(module, annotation):
+            reason = (
+                f"line {read.lineno} names it in an annotation that {reader} reads while the file is parsed"
+            )
+            raise Refused(Refusal("annotation-is-read", reason, "drop the annotation, or use a plainer type"))
+        flag = spell(module, "typing", "TYPE_CHECKING")
+        text = module.source.text_of(node)
+        if flag is None or flag[0] not in ("TYPE_CHECKING", "typing.TYPE_CHECKING") or comments(text):
+            raise Refused(obstacle(Site(module, read), module))
+        self.edits += flag[1]
+        self.places.append(None)
+        if not annotations_are_lazy(module) and not isinstance(read, ast.Constant):
+            one_line = text if node.lineno == node.end_lineno else ast.unparse(node)
+            self.edits.append(
+                Replace(module.path, module.source.span(node), literal(one_line, module.source.quote))
+            )
+
+    def _require_gain(self) -> None:
+        """Raises Refused if every DAG file would still import it, through a function that runs while it is parsed."""
+        module, project = self.module, self.module.project
+        on_import = runs_on_import(project, module.path)
+        pending = {}
+        for function, read in self.functions.items():
+            moves = (
+                moves_of_callers(module, function, False) if place_of(module, function) in on_import else None
+            )
+            for move in moves or ():
+                self.edits += move.edits
+            if not moves:
+                pending[place_of(module, function)] = function, read
+        payers = project.dag_files_loading(module.path) or [module.path]
+        blocking = None
+        for path in payers if pending else ():
+            runs = runs_while_parsing(project, path)
+            blocking = next((place for place in pending if place in runs), None)
+            if blocking is None:
+                return
+        if blocking:
+            function, read = pending[blocking]
+            reason = f"line {read.lineno} needs it in `{function.name}`, which runs while the file is parsed"
+            raise Refused(Refusal("called-while-parsing", reason, f"call `{function.name}` from a task"))
+
+
+def _root(module: Module, node: ast.expr) -> Symbol | None:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return module.scopes.symbol_of.get(node)
+
+
+def _is_isolated(module: Module, function: Def) -> bool:
+    suspect = re.search(
+        r"virtualenv|external_?python|\.docker|\.kubernetes\b", module.source.text, re.IGNORECASE
+    )
+    return bool(suspect) and any(role is Role.ISOLATED for role, _ in callers(module, function))
+
+
+def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
+    """Who evaluates an annotation, if quoting it is not enough."""
+    node, owner = annotation
+    if re.search(r"get_type_hints|__annotations__|get_annotations|\.annotation\b", module.source.text):
+        return "this file"
+    if isinstance(owner, ast.AnnAssign):
+        return "its class" if isinstance(module.scopes.scope(owner).node, ast.ClassDef) else None
+    if decorator := unknown_decorator(module, owner):
+        return f"`@{ast.unparse(getattr(decorator, 'func', decorator))}`"
+    if node is not owner.returns:
+        return None
+    told = any(k.arg == "multiple_outputs" for d in owner.decorator_list for k in getattr(d, "keywords", ()))
+    if task_kind_of(module, owner):
+        return None if told else "`@task`"
+    # `task(function)` infers multiple outputs as the decorator does, but only a mapping can switch them on.
+    is_mapping = re.search(r"[dD]ict|Mapping", ast.unparse(node))
+    wrapped = [site for role, site in (callers(module, owner) if is_mapping else ()) if role is not Role.CALL]
+    return (
+        "`task()`"
+        if any(not isinstance(site.module.parents[site.node], ast.keyword) for site in wrapped)
+        else None
+    )

@@ -1,0 +1,219 @@
+"""Chooses how a look-up or an I/O call leaves parse time: by a move, a template, or both."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.carriers import Carrier, carrier_around
+from dagfix_codemods.analysis.effects import effect_of, is_inert
+from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, lookup, writer_of
+from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.obstacles import graph_use, obstacle
+from dagfix_codemods.analysis.parse_calls import place_of, runs_while_parsing
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.model import Fix, Refusal
+from dagfix_codemods.planning.deferral import Deferral, Refused, defer, early_reads
+from dagfix_codemods.planning.hazards import lookup_hazard, lookups_made
+from dagfix_codemods.planning.sinks import unusual_rendering
+from dagfix_codemods.planning.templates import Templates, templates, value_of
+
+
+@remembered
+def move_to_tasks(module: Module, node: ast.AST, across_modules: bool) -> Deferral | Refusal:
+    """Moves the statement around a node, if only tasks need what it computes."""
+    carrier = _carrier(module, node)
+    if isinstance(carrier, Refusal):
+        return carrier
+    if blocked := early_reads(carrier):
+        return obstacle(blocked[0], module)
+    return (None if across_modules else _taken_by_others(carrier)) or defer(carrier)
+
+
+def moves_of_callers(module: Module, function: Def, across_modules: bool) -> list[Deferral] | None:
+    """The moves after which nothing calls a function at parse time, if there are such."""
+    moves, todo = [], [Site(module, function)]
+    for site in todo:
+        if effect_of(*site):
+            return None
+        for role, caller in callers(*site):
+            if role in (Role.TASK, Role.HOOK, Role.ISOLATED) or not when(*caller) & MAYBE_PARSE:
+                continue
+            move = move_to_tasks(*caller, across_modules) if role is Role.CALL else None
+            outer = caller.module.scopes.function(caller.node)
+            if isinstance(move, Deferral):
+                moves.append(move)
+            elif move is None or not isinstance(outer, Def):
+                return None
+            elif Site(caller.module, outer) not in todo:
+                todo.append(Site(caller.module, outer))
+    return moves
+
+
+def as_fix(module: Module, node: ast.AST, move: Deferral) -> Fix:
+    return Fix(_title(move, None), tuple(move.edits), runtime_keys=_keys(module, node) if move.homes else ())
+
+
+@remembered
+def relocate_lookup(module: Module, call: ast.Call) -> Fix | Refusal:
+    found = lookup(module, call)
+    assert found is not None
+    if refusal := lookup_hazard(Site(module, call), found, module):
+        return refusal
+    carrier = _carrier(module, call)
+    if isinstance(carrier, Carrier) and not early_reads(carrier):
+        move = defer(carrier)
+        return move if isinstance(move, Refusal) else as_fix(module, call, move)
+    try:
+        return _with_templates(Site(module, call), found, carrier)
+    except Refused as refused:
+        on_demand = _on_demand(Site(module, call), found, carrier) if isinstance(carrier, Carrier) else None
+        return on_demand or _deepest(Site(module, call), refused.refusal)
+
+
+def _deepest(site: Site, refusal: Refusal) -> Refusal:
+    """The first thing in the way may be a mere step towards a reason that no rewording would lift."""
+    if refusal.cause not in ("used-while-parsing", "type-would-change", "computed-key", "computed-default"):
+        return refusal
+    native = unusual_rendering(site.module) if refusal.cause == "type-would-change" else None
+    return graph_use(site) or native or refusal
+
+
+def _carrier(module: Module, node: ast.AST) -> Carrier | Refusal:
+    function = module.scopes.function(node)
+    if when(module, node) & ~When.OUTSIDE != When.PARSE:
+        reason = f"`{getattr(function, 'name', 'lambda')}` runs both while the file is parsed and later"
+        return Refusal("unknown-timing", reason, "split the function, or pass the value to it")
+    return carrier_around(module, node)
+
+
+def _taken_by_others(carrier: Carrier) -> Refusal | None:
+    for each in carrier.family():
+        for symbol in each.symbols:
+            if other := uses(each.module, symbol).elsewhere(each.module):
+                reason = f"{other.seen_from(carrier.module)} takes `{symbol.name}` from this module"
+                return Refusal("re-exported", reason, "turn it into a cached function, and call that")
+    return None
+
+
+def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fix:
+    module, call = site
+    if isinstance(carrier, Refusal) and carrier.cause == "unknown-timing":
+        raise Refused(carrier)
+    _check_replaceable(site, found)
+    written = templates(site, value_of(site, found), module, _handled(carrier))
+    move = Deferral()
+    if isinstance(carrier, Carrier):
+        planned = defer(carrier, dropped=written.dropped)
+        if isinstance(planned, Refusal):
+            raise Refused(planned)
+        move = planned
+    for local in written.dropped:
+        if local.statement not in move.places:
+            planned = defer(local, dropped=written.dropped)
+            if isinstance(planned, Refusal):
+                raise Refused(planned)
+            move.edits += planned.edits
+    edits = tuple(dict.fromkeys((*written.edits, *move.edits)))
+    return Fix(_title(move, written), edits, runtime_keys=_keys(module, call))
+
+
+def _check_replaceable(site: Site, found: Lookup) -> None:
+    """Raises Refused if the call itself does something that a template would not."""
+    module, call = site
+    for parent, child in module.scopes.ancestors(call):
+        if isinstance(parent, ast.Try) and child in parent.body and parent.handlers:
+            reason = f"line {parent.handlers[0].lineno} handles a missing key, which a template would not"
+            raise Refused(Refusal("error-is-handled", reason, "pass a default instead of catching the error"))
+    if isinstance(module.parents[call], ast.Expr):
+        raise Refused(
+            Refusal("done-for-effect", "its result is not used", "delete it, or check the key in a task")
+        )
+    if not found.is_connection and (
+        writer := writer_of(module.project, found.key_text, {module.path}, at_parse_time=True)
+    ):
+        reason = f'{writer} may set "{found.label}" while files are parsed'
+        raise Refused(Refusal("variable-is-set", reason, "set the Variable once, outside the DAG files"))
+    if found.wrapper and found.wrapper.module is not module and not is_inert(found.wrapper.module):
+        reason = (
+            f"the file may no longer import {found.wrapper.module.path}, which does more than define names"
+        )
+        raise Refused(Refusal("import-has-effect", reason, "move that set-up into a function"))
+
+
+def _handled(carrier: Carrier | Refusal) -> Callable[[Site], bool | Refusal]:
+    """The reads that a move takes care of, so that no template reaches them."""
+    if isinstance(carrier, Refusal):
+        explains = carrier.cause in ("rebound", "input-changes", "exception-differs")
+        return lambda _: carrier if explains else False
+    family = carrier.family()
+    moved = {site for each in family for site in each.late}
+    moved |= {site for each in family for site, child in each.derived if not early_reads(child)}
+    return moved.__contains__
+
+
+def _on_demand(site: Site, found: Lookup, carrier: Carrier) -> Fix | None:
+    """In a shared module, lets only the DAG files that need a value pay for it."""
+    module, call = site
+    project = module.project
+    if module.scopes.function(call) or project.is_dag_file(module.path) or is_cached_get(module, call):
+        return None
+    family = [each for each in carrier.family() if each.module is module]
+    reads = [
+        read for each in family for read in (*each.early, *(r for r, c in each.derived if c not in family))
+    ]
+    inlined = dict(_inlined(site, found, carrier, reads))
+    places = {place_of(m, m.scopes.function(node)) for m, node in reads if node not in inlined}
+    if any(not when(*read) & When.PARSE for read in reads):
+        return None  # we could not tell who pays
+    payers = project.dag_files_loading(module.path)
+    if all(not places.isdisjoint(runs_while_parsing(project, path)) for path in payers):
+        return None
+    move = defer(carrier, inlined=inlined, on_demand=True)
+    if isinstance(move, Refusal):
+        return None
+    edits = (*(edit for written in inlined.values() for edit in written.edits), *move.edits)
+    return Fix(
+        f"Fetch it only where it is used, through `{move.homes[0]}()`",
+        edits,
+        runtime_keys=_keys(module, call),
+    )
+
+
+def _inlined(
+    site: Site, found: Lookup, carrier: Carrier, reads: list[Site]
+) -> Iterator[tuple[ast.AST, Templates]]:
+    """The direct reads of `NAME = Variable.get(...)` that can take a template of their own."""
+    if getattr(carrier.statement, "value", None) is not site.node:
+        return
+    direct = {*carrier.early, *(read for read, _ in carrier.derived)}
+    for read in (read for read in reads if read in direct and when(*read) & ~When.OUTSIDE == When.PARSE):
+        try:
+            _check_replaceable(site, found)
+            written = templates(read, value_of(site, found), site.module, lambda _: False)
+        except Refused:
+            continue
+        if not written.dropped:
+            yield read.node, written
+
+
+def _keys(module: Module, node: ast.AST) -> tuple[str, ...]:
+    made = [found for _, found in lookups_made(module, node) if not found.is_connection]
+    return tuple(dict.fromkeys(found.key_text for found in made if UNKNOWN not in found.key_text))
+
+
+def _title(move: Deferral, written: Templates | None) -> str:
+    homes = ", ".join(f"`{name}`" for name in move.homes[:3]) + (" and others" if move.homes[3:] else "")
+    if written and written.texts:
+        return f"Use the template {written.texts[0]}" + (f", and look it up in {homes}" if homes else "")
+    return f"Move it into {homes}" if homes else "Remove it: nothing uses the value"
+
+
+def leaves_with_callers(module: Module, node: ast.AST, *, across_modules: bool) -> bool:
+    """Whether moving its parse-time callers, which are reported in their own right, takes a node along."""
+    function = module.scopes.function(node)
+    return isinstance(function, Def) and bool(moves_of_callers(module, function, across_modules))

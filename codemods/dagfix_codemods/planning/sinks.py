@@ -1,0 +1,237 @@
+"""Whether a template that arrives in an operator's field renders to the value that it replaced."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dagfix_codemods.airflow.jinja import holds_jinja, is_plain_spot
+from dagfix_codemods.analysis.calls import Callee, argument, last_name, parameter, task_kind_of
+from dagfix_codemods.analysis.flow import Sink
+from dagfix_codemods.analysis.leaks import WHOLE, leak
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.text import UNKNOWN, text_of
+from dagfix_codemods.model import Refusal
+
+_SCRIPT_FIELD = re.compile(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
+_SCRIPT_KEY = re.compile(
+    r"templ|tmpl|jinja|script|(?:^|[^a-z])(?:sql|query|cmd|command)s?(?:$|[^a-z])", re.IGNORECASE
+)
+_STRING_FIELDS = ("env", "env_vars", "environment", "arguments", "cmds", "command", "application_args")
+_PRINTS = re.compile(r"\b(?:echo|printf|printenv|env|cat|set|print|tee)\b|\.sh\b|" + UNKNOWN)
+_RENDERING = re.compile(
+    r"render_template_as_native_obj(?!['\"]?\s*[=:]\s*False)|jinja_environment_kwargs"
+    r"|\.template_(?:fields|ext)\s*\+?=|user_defined_macros[^\n]*['\"](?:var|conn)['\"]"
+)
+_TASK_TEMPLATE_EXT = {"bash": (".sh", ".bash"), "virtualenv": (".txt",), "branch_virtualenv": (".txt",)}
+_TEMPLATED_TASKS = ("python", "branch", "short_circuit", "sensor", "external_python", *_TASK_TEMPLATE_EXT)
+_SHOW_VALUE = "pass `--variables FILE` to show the value"
+
+
+class Cargo(NamedTuple):
+    """What is known of the text that a template would stand for."""
+
+    label: str
+    #: The value from the user's export, if it shows one.
+    shown: str | None
+    #: Text that the code itself gives as a default.
+    defaults: tuple[str, ...]
+    is_secret: bool
+    #: It is not from a Variable, or is a number, so it holds no template or file name.
+    is_data: bool
+    #: It may be None, which only a field that needs a string rules out.
+    may_be_none: bool
+
+
+def objection(sinks: list[Sink], cargo: Cargo, viewer: Module) -> Refusal | None:
+    for sink in sinks:
+        for check in (_field, _text, _outside_readers, _secret):
+            if refusal := next(check(sink, cargo, sink.call.seen_from(viewer)), None):
+                return refusal
+    builders = dict.fromkeys(sink.call.module for sink in sinks)
+    return next(filter(None, map(unusual_rendering, builders)), None)
+
+
+def _field(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
+    operator, name = sink.operator, sink.field
+    if cargo.may_be_none and name not in _STRING_FIELDS and not (sink.held.before + sink.held.after):
+        reason = f'{place} passes it on as it is, and a template would turn None into "None"'
+        yield Refusal("type-would-change", reason, "wrap it in str(), or read it inside the task")
+    if operator is None:
+        assert sink.task is not None
+        if (kind := task_kind_of(*sink.task[0])) not in _TEMPLATED_TASKS:
+            yield Refusal(
+                "unknown-operator",
+                f"{place} passes it to a @task.{kind}",
+                "pass a template if it renders one",
+            )
+        return
+    if name == "default_args":
+        reason = f"{place} passes it in `default_args`, which not every operator renders"
+        yield Refusal("not-rendered", reason, "pass it to the tasks that need it")
+    if name not in operator.template_fields:
+        reason = f"{place} passes it as `{name}`, which {operator.name} does not render"
+        yield Refusal(
+            "not-rendered", reason, "write it in the code, or keep it in a file (dagfix materialize)"
+        )
+    if any(name in base.read_unrendered for base in operator.bases):
+        reason = f"{place} passes it as `{name}`, which Airflow also reads unrendered"
+        yield Refusal(
+            "read-unrendered", reason, "write it in the code, or keep it in a file (dagfix materialize)"
+        )
+    reader = operator.early_reader(name)
+    if reader or not (sink.stored_by_project or operator.stores(name, inside=not sink.held.is_whole)):
+        where = f" ({reader.module.path}:{reader.node.lineno})" if reader else ""
+        reason = (
+            f"{place} passes it as `{name}`, which the constructor of {operator.name} reads unrendered{where}"
+        )
+        yield Refusal("read-unrendered", reason, "read the field in `execute` instead")
+    trigger = argument(sink.call.node, "start_from_trigger")
+    if trigger is not None and getattr(trigger, "value", True) is not False:
+        yield Refusal(
+            "read-unrendered", f"{place} starts from a trigger, which sees its fields unrendered", "leave it"
+        )
+
+
+def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
+    before, after = sink.held.before, sink.held.after
+    if not is_plain_spot(before, after):
+        reason = f"{place} puts it inside or against other Jinja syntax"
+        yield Refusal("inside-jinja", reason, "write the look-up into that template by hand")
+    kind = task_kind_of(*sink.task[0]) if sink.task else None
+    endings = tuple(sink.operator.template_ext if sink.operator else _TASK_TEMPLATE_EXT.get(kind or "", ()))
+    if after.endswith(endings):
+        reason = f"{place} makes it part of a script's file name, which Airflow does not render"
+        yield Refusal("script-file", reason, "keep the name fixed, and template the script's text")
+    at_end = not after.replace(UNKNOWN, "")
+    for value in (*cargo.defaults, *([] if cargo.shown is None else [cargo.shown])):
+        if holds_jinja(before[-1:] + value + after[:1]):
+            reason = f'the value of "{cargo.label}" holds Jinja, which a template would pass on as text'
+            yield Refusal("value-is-template", reason, "move that template into the code")
+        if (value + after.replace(UNKNOWN, "")).endswith(endings) or (at_end and value.endswith("\n")):
+            reason = f'the value of "{cargo.label}" ends in a newline or names a script file, so a template would differ'
+            yield Refusal("script-file", reason, "change the value, or leave the look-up")
+    if cargo.shown is not None or cargo.is_data:
+        return
+    names_file = at_end and any(
+        re.search(rf"(?:^|[^a-z]){e[1:]}(?:$|[^a-z])", cargo.label.lower()) for e in endings
+    )
+    if _SCRIPT_KEY.search(cargo.label) or names_file:
+        yield Refusal(
+            "value-unknown", f'the key "{cargo.label}" suggests a template or a script', _SHOW_VALUE
+        )
+    is_script = _SCRIPT_FIELD.search(sink.field) and not any(isinstance(key, str) for key in sink.held.keys)
+    if at_end and is_script and (endings or not before):
+        reason = (
+            f"{place} ends `{sink.field}` with it, where its value could name a script file or hold Jinja"
+        )
+        yield Refusal("value-unknown", reason, _SHOW_VALUE)
+
+
+def _outside_readers(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
+    """Other code that reads the field from the task object: at parse time, in a DAG callback or in a policy."""
+    module, call = sink.call
+    parent = module.parents[call]
+    names = [t for t in getattr(parent, "targets", ()) if isinstance(t, ast.Name)]
+    reads = [call, *(read for name in names for read in module.scopes.symbol_of[name].reads)]
+    for read in reads:
+        if last_name(user := module.parents[read]) in (sink.field, "execute", "poke"):
+            reason = (
+                f"line {user.lineno} of {module.path} uses the task's `{user.attr}` before it is rendered"
+            )
+            yield Refusal("read-unrendered", reason, "use the value through a template there too")
+    project = module.project
+    fields = ("op_args", "op_kwargs") if sink.task else (sink.field,)
+    for name in fields:
+        for path in project.fact(("field readers", name), lambda: _field_readers(module, name)):  # noqa: B023
+            users = {path, *project.imports.dependents(path)}
+            shared = module.path in users or not users.isdisjoint(project.imports.dependents(module.path))
+            if shared or path.endswith("airflow_local_settings.py"):
+                reason = f"{path} reads `{name}` from a task, perhaps before it is rendered"
+                yield Refusal("read-unrendered", reason, "look the value up there instead")
+
+
+def _field_readers(module: Module, name: str) -> list[str]:
+    project = module.project
+    reader = re.compile(
+        rf"(?:task|\bop\b|operator|\bt\b)(?:\w*|[^\n=]*?[)\]])\.{name}\b|getattr\([^\n]*['\"]{name}['\"]"
+    )
+    return [
+        p
+        for p in project.containing(name)
+        if reader.search(project.text(p)) and not project.layout.is_test(p)
+    ]
+
+
+def _secret(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
+    if cargo.is_secret and _may_push(sink):
+        reason = (
+            f'the task at {place} may put "{cargo.label}" into XCom, where the next task would not mask it'
+        )
+        yield Refusal(
+            "secret-to-xcom", reason, "set do_xcom_push=False, or have the task keep the secret to itself"
+        )
+
+
+def _may_push(sink: Sink) -> bool:
+    module, call = sink.call
+    if sink.task:
+        return _function_leaks(*sink.task)
+    assert sink.operator is not None
+    if sink.field in ("op_kwargs", "op_args", "templates_dict"):
+        function = module.defined_as(argument(call, "python_callable") or call)
+        key = sink.held.keys[0] if sink.field == "op_kwargs" and sink.held.keys else None
+        return not function or not isinstance(function.node, Def) or _function_leaks(function, key)
+    own_reads = [Site(m, n) for m, _ in sink.operator.own for n in m.scopes.attributes.get(sink.field, ())]
+    if leak((site for site in own_reads if isinstance(site.node.ctx, ast.Load)), WHOLE):
+        return True
+    pushes = getattr(argument(call, "do_xcom_push"), "value", None)
+    if pushes is False or sink.field == "conf":
+        return sink.field == "conf"
+    if not re.search("Bash|Docker|SSH", sink.operator.base_name):
+        return pushes is not None or bool(re.search("sql|parameters", sink.field))
+    command = argument(call, "bash_command") or argument(call, "command")
+    text = (
+        sink.held.before + sink.held.after
+        if sink.field.endswith("command")
+        else command and text_of(module, command)
+    )
+    return text is None or bool(
+        _PRINTS.search(text.replace(UNKNOWN, "") if sink.field.endswith("command") else text)
+    )
+
+
+def _function_leaks(function: Site, passed_as: int | str | None) -> bool:
+    module, node = function
+    landing = [None if passed_as is None else parameter(Callee(module, node, bound=False), passed_as)]
+    parameters = landing if landing[0] else [arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+    reads = [Site(module, read) for arg in parameters if arg for read in module.scopes.symbol_of[arg].reads]
+    return leak(reads, WHOLE) is not None
+
+
+def unusual_rendering(module: Module) -> Refusal | None:
+    """A task may join any DAG of the files that import its module, and a helper of theirs may make that DAG."""
+    project = module.project
+
+    def find() -> Refusal | None:
+        suspects = project.fact(
+            "rendering", lambda: [p for p in project.python_files if _RENDERING.search(project.text(p))]
+        )
+        users = {module.path, *project.imports.dependents(module.path)}
+        for path in (p for p in suspects if not project.layout.is_test(p)):
+            if path in users or not users.isdisjoint(project.imports.dependents(path)):
+                match = _RENDERING.search(project.text(path))
+                assert match is not None
+                line = project.text(path).count("\n", 0, match.start()) + 1
+                if "native" in match[0]:
+                    reason = f"{path}:{line} turns on native rendering, which converts what a template gives"
+                    return Refusal("native-rendering", reason, "look it up inside the task")
+                return Refusal(
+                    "other-jinja", f"{path}:{line} changes how templates render", "look it up inside the task"
+                )
+        return None
+
+    return project.fact(("rendering", module.path), find)

@@ -1,0 +1,118 @@
+"""From edits to checked text: clears the imports that they orphan, and refuses a result that is broken."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+
+from dagfix_codemods.airflow.discovery import passes_safe_mode
+from dagfix_codemods.analysis.annotations import quoted_names
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.analysis.scopes import Scopes, Symbol
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.edits import AddBlock, Create, Edit, EditImport
+from dagfix_codemods.source import Source, SourceError, comments
+from dagfix_codemods.transformers.imports import end_of_imports
+from dagfix_codemods.transformers.render import render
+from dagfix_codemods.transformers.splice import Overlap
+from dagfix_codemods.transformers.wrap import rewrap
+
+_SAFE_MODE_NOTE = '# Airflow only imports files that hold the words "airflow" and "dag".\n'
+
+
+class BrokenEdit(Exception):
+    """The edits would damage the file, which is a fault in dagfix."""
+
+
+def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
+    if isinstance(edits[0], Create):
+        return edits[0].text
+    old = project.module(path)
+    try:
+        new = _reparsed(old, render(old, edits))
+        if orphans := list(_orphans(old, new)):
+            new = _reparsed(old, render(new, orphans))
+        if _hidden_by_safe_mode(old, new):
+            new = _reparsed(
+                old, render(new, [AddBlock(path, end_of_imports(new.source), _SAFE_MODE_NOTE, 1)])
+            )
+        if (text := rewrap(old.source, new.source, project.settings.line_length)) != new.source.text:
+            new = _reparsed(old, text)
+    except Overlap:
+        raise BrokenEdit("two edits overlap") from None
+    except SourceError as error:
+        raise BrokenEdit(f"the result {error}") from None
+    _check(old, new)
+    return new.source.text
+
+
+def _reparsed(old: Module, text: str) -> Module:
+    source = Source(old.path, text)
+    return Module(old.project, source, Scopes(source.tree))
+
+
+def _orphans(old: Module, new: Module) -> Iterator[EditImport]:
+    """Imports that had a reader before the edits, and now have none anywhere."""
+    had_readers = {
+        _identity(old, symbol): symbol
+        for scope in old.scopes.of.values()
+        for symbol in scope.symbols.values()
+        if symbol.reads and isinstance(symbol.bindings[0], ast.alias)
+    }
+    for statement in new.scopes.imports:
+        for position, alias in enumerate(statement.names):
+            symbol = new.scopes.symbol_of.get(alias)
+            before = had_readers.get(_identity(new, symbol)) if symbol and not symbol.reads else None
+            if before is None or before.name in quoted_names(new) or not _can_go(new, statement):
+                continue
+            known = uses(old, before)
+            if not known.hidden and not known.elsewhere(old):
+                yield EditImport(new.path, new.source.span(statement), position, remove=True)
+
+
+def _identity(module: Module, symbol: Symbol) -> tuple[str, ...]:
+    owners = [symbol.scope.node, *(parent for parent, _ in module.scopes.ancestors(symbol.scope.node))]
+    return (symbol.name, *(getattr(owner, "name", "") or "" for owner in owners))
+
+
+def _can_go(module: Module, statement: ast.Import | ast.ImportFrom) -> bool:
+    """An import under `try` or `if` decides more than its name."""
+    parent = module.parents[statement]
+    plain = isinstance(parent, ast.Module | ast.FunctionDef | ast.With)
+    return plain and (
+        parent is module.tree or not all(isinstance(s, ast.Import | ast.ImportFrom) for s in parent.body)
+    )
+
+
+def _hidden_by_safe_mode(old: Module, new: Module) -> bool:
+    lost = any(
+        passes_safe_mode(old.source.text, version.major)
+        and not passes_safe_mode(new.source.text, version.major)
+        for version in old.settings.airflow
+    )
+    return lost and old.project.layout.is_scanned(old.path)
+
+
+def _check(old: Module, new: Module) -> None:
+    if not _compiles(new) and _compiles(old):
+        raise BrokenEdit("the result does not compile")
+    # A name that comes by `import *` is unbound here too, and the rules never write one.
+    if undefined := [
+        n for n in new.scopes.unbound if n not in old.scopes.unbound and not new.name_meanings(n)
+    ]:
+        raise BrokenEdit(f"`{undefined[0]}` would be undefined")
+    remaining = re.sub(r"\s+", " ", " ".join(comments(new.source.text)))
+    if lost := [c for c in comments(old.source.text) if re.sub(r"\s+", " ", c) not in remaining]:
+        raise BrokenEdit(f"the comment {lost[0]!r} would be lost")
+
+
+def _compiles(module: Module) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(module.tree, module.path, "exec", dont_inherit=True)
+    except SyntaxError:
+        return False
+    return True

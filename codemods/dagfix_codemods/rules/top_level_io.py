@@ -1,0 +1,88 @@
+"""A request, query or subprocess outside a task is made on every parse, and again in every task's process."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dagfix_codemods.airflow.packages import heavy_package
+from dagfix_codemods.analysis.io import Io
+from dagfix_codemods.analysis.lookups import Lookup
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.work import Work, parse_time_work
+from dagfix_codemods.model import Finding, Fix, Refusal, Rule
+from dagfix_codemods.planning.deferral import Deferral
+from dagfix_codemods.planning.hazards import IO_RULE
+from dagfix_codemods.planning.imports import imported_name, move_import
+from dagfix_codemods.planning.relocate import as_fix, leaves_with_callers, move_to_tasks, relocate_lookup
+from dagfix_codemods.transformers.imports import is_standard
+
+
+def check(module: Module) -> Iterator[Finding]:
+    reported = set()
+    for work in sorted(parse_time_work(module), key=lambda work: not getattr(work.what, "costly", True)):
+        call, what, through = work
+        statement = module.scopes.statement(call)
+        if isinstance(what, Lookup) and not what.is_connection:
+            continue
+        if isinstance(what, Io) and statement in reported:
+            continue
+        remedy = _remedy(module, work)
+        costly = isinstance(what, Lookup) or what.costly
+        if isinstance(remedy, Refusal) and (
+            through or not costly or leaves_with_callers(module, call, across_modules=False)
+        ):
+            continue
+        reported.add(statement)
+        subject = (
+            f'connection "{what.label}"'
+            if isinstance(what, Lookup)
+            else ast.unparse(call.func).rpartition(")")[2].lstrip(".")
+        )
+        message = f"{subject} is fetched" if isinstance(what, Lookup) else f"`{subject}`: this {what.what}"
+        yield module.finding(IO_RULE, call, subject, f"{message} on every parse", remedy)
+
+
+def _remedy(module: Module, work: Work) -> Fix | Refusal:
+    call, what, through = work
+    if isinstance(what, Lookup) and through is None:
+        return relocate_lookup(module, call)
+    if isinstance(what, Io) and what.writes:
+        reason = f"line {call.lineno} may change something outside, so when it runs matters"
+        return Refusal(
+            "done-for-effect", reason, "run it in a task of its own, upstream of those that need it"
+        )
+    move = move_to_tasks(module, call, False)
+    return _with_import(module, call, as_fix(module, call, move)) if isinstance(move, Deferral) else move
+
+
+def _with_import(module: Module, call: ast.Call, fix: Fix) -> Fix:
+    """A light third-party import goes along with the I/O that needs it. A heavy one has its own rule."""
+    root = call.func
+    while isinstance(root, ast.Attribute):
+        root = root.value
+    symbol = module.scopes.symbol_of.get(root)
+    alias = symbol.bindings[0] if symbol else None
+    name = imported_name(module, alias) if isinstance(alias, ast.alias) else ""
+    if (
+        not symbol
+        or not name
+        or name.startswith("airflow")
+        or is_standard(name)
+        or heavy_package(name, module.settings)
+    ):
+        return fix
+    if any(
+        module.scopes.function(read)
+        for read in symbol.reads
+        if module.scopes.function(read) is not module.scopes.function(call)
+    ):
+        return fix  # other functions use it too, and a light import is not worth changing them
+    moved = move_import(module, symbol)
+    return replace(fix, edits=(*fix.edits, *moved.edits)) if isinstance(moved, Fix) else fix
+
+
+RULE = Rule(
+    IO_RULE, "A request, query, client, file read or subprocess runs while DAG files are parsed", check
+)

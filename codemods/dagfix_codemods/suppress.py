@@ -1,0 +1,32 @@
+"""`# dagfix: ignore[rule]` comments."""
+
+from __future__ import annotations
+
+import re
+
+from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.source import STRING_OR_COMMENT
+
+_IGNORE = re.compile(r"#\s*dagfix:\s*ignore\b(?:\[([^\]]*)\])?")
+
+
+@remembered
+def ignored_rules(module: Module) -> dict[int, frozenset[str]]:
+    """The rules named on each line. An empty set silences them all."""
+    text, found = module.source.text, {}
+    for token in STRING_OR_COMMENT.finditer(text) if "dagfix:" in text else ():
+        if token["comment"] and (match := _IGNORE.search(token[0])):
+            found[module.source.position(token.start())[0]] = frozenset(re.findall(r"[\w-]+", match[1] or ""))
+    return found
+
+
+def is_silenced(module: Module, rule: str, first_line: int, last_line: int | None) -> bool:
+    ignored = ignored_rules(module)
+    lines = range(first_line, (last_line or first_line) + 1) if ignored else ()
+    return any(line in ignored and (not ignored[line] or rule in ignored[line]) for line in lines)
+
+
+def is_wanted(module: Module, rule: str, first_line: int, last_line: int | None) -> bool:
+    """Whether a rule that is on by default may change these lines, on behalf of another rule's fix."""
+    selected = module.settings.rules
+    return (selected is None or rule in selected) and not is_silenced(module, rule, first_line, last_line)

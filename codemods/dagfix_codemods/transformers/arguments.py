@@ -1,0 +1,46 @@
+"""Adds a keyword argument to a call, laid out like the arguments that it has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import libcst as cst
+
+from dagfix_codemods.edits import AddArgument
+
+_NO_SPACE = cst.SimpleWhitespace("")
+
+
+def add_arguments(code: str, edits: Sequence[AddArgument], newline: str) -> str:
+    config = cst.PartialParserConfig(default_newline=newline)
+    call = cst.ensure_type(cst.parse_expression(code, config), cst.Call)
+    for edit in edits:
+        new = cst.Arg(
+            cst.parse_expression(edit.value), cst.Name(edit.name), cst.AssignEqual(_NO_SPACE, _NO_SPACE)
+        )
+        call = call.with_changes(args=_appended(call, new))
+    return cst.Module([], default_newline=newline).code_for_node(call)
+
+
+def _appended(call: cst.Call, new: cst.Arg) -> list[cst.Arg]:
+    if not call.args:
+        return [new]
+    *others, last = call.args
+    before_last = others[-1].comma if others else None
+    lead = before_last.whitespace_after if isinstance(before_last, cst.Comma) else call.whitespace_before_args
+    has_comma = isinstance(last.comma, cst.Comma)
+    tail = last.comma.whitespace_after if isinstance(last.comma, cst.Comma) else last.whitespace_after_arg
+    own_line = isinstance(lead, cst.ParenthesizedWhitespace) and (others or has_comma)
+    separator: cst.BaseParenthesizableWhitespace = cst.SimpleWhitespace(" ")
+    if own_line and isinstance(lead, cst.ParenthesizedWhitespace):
+        separator = lead.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
+        if isinstance(tail, cst.ParenthesizedWhitespace):  # a comment stays with the argument before it
+            separator = separator.with_changes(first_line=tail.first_line)
+            tail = tail.with_changes(first_line=cst.TrailingWhitespace())
+    last = last.with_changes(comma=cst.Comma(whitespace_after=separator), whitespace_after_arg=_NO_SPACE)
+    new = (
+        new.with_changes(comma=cst.Comma(whitespace_after=tail))
+        if has_comma
+        else new.with_changes(whitespace_after_arg=tail)
+    )
+    return [*others, last, new]

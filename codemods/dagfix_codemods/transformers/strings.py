@@ -1,0 +1,34 @@
+"""Writes text into Python string literals so that it stays text."""
+
+from __future__ import annotations
+
+import re
+
+from dagfix_codemods.edits import Inline
+from dagfix_codemods.source import Source
+from dagfix_codemods.transformers.splice import Piece, splice
+
+
+def literal(text: str, quote: str) -> str:
+    """A Python literal in the file's quotes, unless the others need fewer escapes."""
+    other = "'" if quote == '"' else '"'
+    quote = other if text.count(quote) > text.count(other) else quote
+    return quote + escape(text, quote) + quote
+
+
+def escape(text: str, quote: str) -> str:
+    escaped = "".join(
+        c if c.isprintable() and c != "\\" else c.encode("unicode_escape").decode() for c in text
+    )
+    return escaped.replace(quote, f"\\{quote}")
+
+
+def inlined(source: Source, edits: list[Inline]) -> list[Piece]:
+    """Fills placeholders of one f-string. With none left, it becomes a plain string."""
+    span = edits[0].literal
+    rest = splice(source.text, (Piece(edit.span, "") for edit in edits), span)
+    if re.search(r"[{}]", re.sub(r"\{\{|\}\}", "", rest)):
+        return [Piece(edit.span, edit.text.replace("{", "{{").replace("}", "}}")) for edit in edits]
+    doubled = (Piece(edit.span, edit.text.replace("{", "{{").replace("}", "}}")) for edit in edits)
+    text = re.sub(r"\{\{|\}\}", lambda match: match[0][0], splice(source.text, doubled, span))
+    return [Piece(span, re.sub(r"^([rR]?)[fF]", r"\1", text))]

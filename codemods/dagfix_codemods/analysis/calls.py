@@ -193,7 +193,7 @@ def passed_to(module: Module, node: ast.AST) -> tuple[ast.Call, int | str] | Non
     parent = module.parents[node]
     if isinstance(parent, ast.keyword) and parent.arg and isinstance(module.parents[parent], ast.Call):
         return module.parents[parent], parent.arg
-    if isinstance(parent, ast.Call) and node is not parent.func:
+    if isinstance(parent, ast.Call) and node in parent.args:
         position = parent.args.index(node)  # type: ignore[arg-type]
         if not any(isinstance(arg, ast.Starred) for arg in parent.args[: position + 1]):
             return parent, position

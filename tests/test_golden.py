@@ -1,0 +1,52 @@
+"""Every golden case comes out of the engine as recorded. Real Airflow judges the same cases elsewhere."""
+
+import pytest
+
+from tests.support import golden
+
+cases = pytest.mark.parametrize("case", golden.CASES, ids=lambda case: f"{case.parent.name}/{case.name}")
+
+
+@cases
+def test_findings(case):
+    found = golden.findings_text(golden.read_tree(case / "before"), golden.settings_of(case))
+    assert found == (case / "findings.txt").read_text()
+    assert "dagfix-bug" not in found and "its own bug" not in found
+
+
+@cases
+def test_fix_and_a_second_fix_changes_nothing(case):
+    before, settings = golden.read_tree(case / "before"), golden.settings_of(case)
+    outcome = golden.fix(before, settings)
+    assert outcome.changes == golden.read_tree(case / "after")
+    assert not [found for found in outcome.findings if found.refusal and found.refusal.cause == "dagfix-bug"]
+    assert golden.fix(before | outcome.changes, settings).changes == {}
+
+
+FORMS = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "tabs": lambda text: text.replace("    ", "\t"),
+    "two-space-indent": lambda text: text.replace("    ", "  "),
+    "no-final-newline": lambda text: text.removesuffix("\n"),
+    "non-ascii": lambda text: text.replace("task_id=", "doc='é𝄞', task_id=") if "doc" not in text else text,
+}
+
+
+@cases
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_is_fixed_alike_however_it_is_saved(case, form):
+    from dataclasses import replace
+
+    before, settings = golden.read_tree(case / "before"), replace(golden.settings_of(case), line_length=1000)
+
+    def saved(files):
+        return {
+            path: FORMS[form](text) if path in before and path.endswith(".py") else text
+            for path, text in files.items()
+        }
+
+    plain, other = (golden.fix(files, settings).changes for files in (before, saved(before)))
+    assert other.keys() == plain.keys()
+    assert {path: other[path] for path in other if path in before} == saved(
+        {p: plain[p] for p in plain if p in before}
+    )

@@ -20,6 +20,8 @@ from dagfix.workspace import Options, Workspace, open_buffer, open_workspaces
 from dagfix_codemods.model import Outcome
 from dagfix_codemods.source import SourceError
 
+_SCREEN = 24
+
 _EPILOG = """\
 examples:
   dagfix                                 report on the current folder
@@ -89,6 +91,15 @@ def present(results: Results, args: argparse.Namespace, stream: TextIO) -> int:
     if args.output_format == "text":
         lines = (line for finding in results.findings for line in report.finding_lines(finding))
         body = list(report.statistics(results) if args.statistics else lines)
+        if (
+            results.preview
+            and results.changed
+            and stream.isatty()
+            and len(body) > _SCREEN
+            and not args.statistics
+        ):
+            # The whole list would scroll the diff away.
+            body = ["Run dagfix without --diff for the place and reason of each finding that is left."]
         terminal.write([*body, ""] if body else [], stream)
         terminal.write(map(report.problem_line, results.problems), sys.stderr)
         terminal.write(report.summary(results), stream)

@@ -17,6 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     print(shtab.complete(_whole_parser(), args.shell))
+    if args.shell == "bash":
+        # The first word is a command or a path, and shtab offers only the commands.
+        print("compopt -o default dagfix")
     return EXIT_CLEAN
 
 

@@ -93,12 +93,11 @@ class Workspace:
     @cached_property
     def paths(self) -> list[str]:
         """The Python files to check, in order."""
+        links = self.listing.links
         paths = [path for path in self.files if path.endswith(".py") and self.covers(path)]
-        real = {self.root / path for path in paths} if self.listing.links else set()
+        real = {self.root / path for path in paths if path not in links} if links else set()
         # A second name for a file that is checked anyway would only repeat its findings.
-        return [
-            path for path in paths if self.listing.links.get(path) not in real or path in self._imported_links
-        ]
+        return [path for path in paths if links.get(path) not in real or path in self._imported_links]
 
     @cached_property
     def nested_roots(self) -> list[str]:

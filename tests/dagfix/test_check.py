@@ -164,10 +164,21 @@ def test_a_patch_applies_where_it_was_made_or_else_in_the_project(project, run_i
     assert (project / "dags/sales.py").read_text() == FAST
 
 
+def on_a_terminal(project, *arguments):
+    environment = {"PATH": os.environ["PATH"], "TERM": "xterm"}
+    return pexpect.spawn(DAGFIX[0], [*DAGFIX[1:], *arguments], cwd=project, env=environment).read().decode()
+
+
+def test_many_refusals_do_not_scroll_a_diff_away(project):
+    make(project, {f"dags/d{number}.py": named(STUCK, f"d{number}") for number in range(9)})
+    shown = on_a_terminal(project, "--diff")
+    assert "9 left for a person" in shown and "next: " not in shown
+    assert dagfix(project, "--diff").err.count("next: ") == 9
+
+
 def test_a_terminal_gets_colour_and_no_markup_from_the_file(project):
     make(project, {"dags/sales.py": SLOW.replace("Daily", "[bold]\x1b[2J")})
-    environment = {"PATH": os.environ["PATH"], "TERM": "xterm"}
-    shown = pexpect.spawn(DAGFIX[0], [*DAGFIX[1:], "--diff"], cwd=project, env=environment).read().decode()
+    shown = on_a_terminal(project, "--diff")
     assert "\x1b[31m-import pandas as pd" in shown.replace("\x1b[0m\x1b[31m", "")
     assert "[bold]\\x1b[2J" in shown
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import pexpect
 import pytest
 
 from dagfix.cli import COMMANDS
@@ -34,15 +35,20 @@ def test_explain_lists_each_rule_and_prints_its_page(tmp_path, rule):
     assert dagfix(tmp_path, "explain", rule).stdout == (CHECKOUT / f"docs/rules/{rule}.md").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("typed", "offered"), [("--unsa", "--unsafe-fixes"), ("expl", "explain"), ("da", "dags")]
-)
-def test_bash_completes(tmp_path, typed, offered):
-    make(tmp_path, {"dags/sales.py": FAST})
-    script = dagfix(tmp_path, "completion", "bash").out
-    script += f'\nCOMP_WORDS=(dagfix {typed}); COMP_CWORD=1; _shtab_dagfix; echo "${{COMPREPLY[@]}}"'
-    done = subprocess.run(["bash"], input=script, cwd=tmp_path, capture_output=True, text=True)
-    assert offered in done.stdout.split()
+def test_tab_completes_options_commands_and_paths_in_bash(tmp_path):
+    make(
+        tmp_path,
+        {"dags/sales.py": FAST, "rc": dagfix(tmp_path, "completion", "bash").stdout + b"PS1='ready> '"},
+    )
+    with pexpect.spawn("bash", ["--rcfile", "rc"], cwd=tmp_path, timeout=10) as shell:
+        shell.expect_exact("ready> ")
+        for typed, offered in [
+            ("--unsa", "--unsafe-fixes"),
+            ("expl", "explain"),
+            ("dags/s", "dags/sales.py"),
+        ]:
+            shell.send(f"\x15dagfix {typed}\t")
+            assert shell.expect_exact([offered, pexpect.TIMEOUT]) == 0, typed
 
 
 def test_a_clean_check_imports_nothing_heavy(tmp_path):

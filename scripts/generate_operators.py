@@ -35,13 +35,25 @@ from dagfix_codemods.airflow.operators import OperatorFacts, common_facts
 def describe(environment: Environment, work: Path) -> Any:
     report = work / f"{environment.airflow}.json"
     if not report.exists():
-        python = install(environment, work / environment.airflow)
-        with tempfile.TemporaryDirectory() as home:
-            # Nothing of the caller's Airflow or cloud accounts is passed on.
-            variables = {"HOME": home, "PATH": os.defpath, "PYTHONPYCACHEPREFIX": str(work / "bytecode")}
-            command = [str(python), "-m", "operator_table", str(report)]
-            subprocess.run(command, cwd=Path(__file__).parent, env=variables, check=True)
+        write_report(install(environment, work / environment.airflow), report)
     return json.loads(report.read_text())
+
+
+def write_report(python: Path, report: Path) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        subprocess.run(
+            [python, "-m", "operator_table", report],
+            cwd=Path(__file__).parent,
+            # Nothing of the caller's Airflow or cloud accounts is passed on.
+            env={"HOME": home, "PATH": os.defpath},
+            # Constructors log their complaints about made-up arguments here.
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+
+
+def decode(facts: dict[str, list[str]]) -> OperatorFacts:
+    return OperatorFacts(**{fact: frozenset(names) for fact, names in facts.items() if fact != "unbuilt"})
 
 
 def encode(by_era: dict[str, list[OperatorFacts]]) -> dict[str, dict[str, str]]:
@@ -77,8 +89,7 @@ def main() -> None:
         report = describe(environment, work)
         public.update(report["public"])
         for name, facts in report["facts"].items():
-            del facts["unbuilt"]
-            found[name][environment.era].append(OperatorFacts(**{k: frozenset(v) for k, v in facts.items()}))
+            found[name][environment.era].append(decode(facts))
         print(
             f"{environment.airflow}: {len(report['public'])} names, {len(report['failures'])} did not import"
         )

@@ -1,1 +1,4 @@
-"""The parts of generate_operators.py. All but `environments` run inside each Airflow, on Python 3.8 or later."""
+"""The parts of generate_operators.py.
+
+All but `environments` run inside each Airflow, so they keep to Python 3.8.
+"""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import enum
+from collections.abc import Iterator
 
 from operator_table.sources import (
     Function,
@@ -16,8 +17,10 @@ from operator_table.sources import (
     find_function,
     find_method,
     is_name,
+    methods,
     own_classes,
     parent,
+    strings,
     walk,
 )
 
@@ -28,28 +31,33 @@ class Use(enum.IntEnum):
     STORED = 0
     TESTED = 1
     CONVERTED = 2
-    READ = 3
+    READ_IF_TEXT = 3
+    READ = 4
 
 
 _TYPE_TESTS = {"isinstance", "callable", "is_arg_set"}
 _TRUTH_TESTS = {"bool", "any", "all", "exactly_one", "at_most_one"}
 #: These rebuild a container without looking into its strings.
 _CONVERTERS = {"list", "tuple", "dict", "copy", "deepcopy", "convert_env_vars"}
+_ADDERS = {"append", "extend", "update"}
+#: BashOperator keeps its command, or looks at it, only to learn whether it ends in a `template_ext`.
+_SCRIPT_TESTS = {"_is_inline_command", "_unrendered_bash_command"}
+#: AwsHookParams.from_constructor hands these back, to be stored under the same names.
+_AWS_HOOK_PARAMS = ("aws_conn_id", "region_name", "verify", "botocore_config")
 _MESSAGES = {"warn", "warning", "info", "debug", "error"}
 
 
 def constructor_code(operator: type) -> list[Function]:
-    """The constructors, and each method or property of the operator that they lead to."""
+    """What runs on the operator while its file is parsed, with each method and property that it leads to."""
     classes = own_classes(operator)
-    found = [method for cls in classes if (method := find_method([cls], "__init__"))]
+    every = [method for cls in classes for method in methods(cls)]
+    found = [method for method in every if method.node.name in ("__init__", "prepare_template")]
     for function in found:
         for node in walk(function.node):
             if isinstance(node, ast.Attribute) and (is_name(node.value, "self") or _is_super(node.value)):
                 # Every override, since one may call the next.
-                for cls in classes:
-                    method = find_method([cls], node.attr)
-                    if method and method not in found:
-                        found.append(method)
+                named = [method for method in every if method.node.name == node.attr and method not in found]
+                found += [method for method in named if method.is_decorated("setter") != _is_load(node)]
     return found
 
 
@@ -102,7 +110,7 @@ class Trace:
                 self._note(Use.READ)
 
     def _follow_attribute(self, name: str) -> None:
-        if name in self.attributes:
+        if name in self.attributes or name in _SCRIPT_TESTS:
             return
         self.attributes.add(name)
         if hasattr(type(getattr(self._operator, name, None)), "__set__"):
@@ -116,6 +124,8 @@ class Trace:
         """Judge what is done with an expression that holds the value."""
         user = parent(node)
         if _in_a_message(node) or _is_identity_test(user) or isinstance(user, ast.Expr):
+            return
+        if any(self._is_script_test(test, node) for test in [parent(user), *_conditions(node)]):
             return
         if getattr(user, "test", None) is node or isinstance(getattr(user, "op", None), ast.Not):
             self._note(Use.STORED if _only_picks_an_empty_fallback(user) else Use.TESTED)
@@ -137,14 +147,28 @@ class Trace:
         elif isinstance(user, ast.Attribute) and user.attr == "copy":
             self._note(Use.CONVERTED)
             self._follow(parent(user), function)
+        elif isinstance(user, ast.Attribute) and user.attr in _ADDERS:
+            self._note(Use.CONVERTED)
         elif isinstance(user, ast.keyword) and user.arg:
-            self._pass(parent(user), user.arg, function)
+            self._pass(node, parent(user), user.arg, function)
         elif isinstance(user, ast.Call) and node in user.args:
-            self._pass(user, user.args.index(node), function)
+            self._pass(node, user, user.args.index(node), function)
         elif isinstance(user, ast.Return) and not function.is_decorated("property"):
             self._returning.add(function.node)
         else:
-            self._note(Use.READ)
+            self._read(node)
+
+    def _read(self, node: ast.AST) -> None:
+        only_text = any(_is_text_test(test, node) for test in _conditions(node))
+        self._note(Use.READ_IF_TEXT if only_text else Use.READ)
+
+    def _is_script_test(self, test: ast.AST, value: ast.AST) -> bool:
+        """`value.endswith(".json")` for one of `template_ext`, which callers rule out anyway."""
+        if not (isinstance(test, ast.Call) and called_name(test) == "endswith"):
+            return False
+        endings = strings(test)
+        same = ast.dump(vars(test.func)["value"]) == ast.dump(value)
+        return same and bool(endings) and endings <= set(getattr(self._operator, "template_ext", ()))
 
     def _assign(self, target: ast.AST, function: Function) -> None:
         if isinstance(target, ast.Name):
@@ -154,15 +178,17 @@ class Trace:
         else:
             self._note(Use.READ)
 
-    def _pass(self, call: ast.AST, argument: str | int, function: Function) -> None:
+    def _pass(self, node: ast.AST, call: ast.AST, argument: str | int, function: Function) -> None:
         name = called_name(call)
-        if name in _TYPE_TESTS:
+        if name in _TYPE_TESTS | _SCRIPT_TESTS or (name == "dumps" and isinstance(parent(call), ast.Expr)):
             return
         if name in _TRUTH_TESTS:
             self._note(Use.TESTED)
         elif name in _CONVERTERS and argument == 0:
             self._note(Use.CONVERTED)
             self._follow(call, function)
+        elif name == "from_constructor" and isinstance(argument, int) and argument < len(_AWS_HOOK_PARAMS):
+            self._follow_attribute(_AWS_HOOK_PARAMS[argument])
         elif callee := self._callee(call, function):
             if isinstance(argument, str):
                 self._pass_keyword(callee, argument)
@@ -173,7 +199,7 @@ class Trace:
             if callee.node in self._returning:
                 self._follow(call, function)
         else:
-            self._note(Use.READ)
+            self._read(node)
 
     def _callee(self, call: ast.AST, caller: Function) -> Function | None:
         target = call.func if isinstance(call, ast.Call) else None
@@ -206,7 +232,8 @@ def is_opaque(code: list[Function]) -> bool:
 
 @cache
 def _loads(function: Function, name: str) -> list[ast.AST]:
-    return [node for node in walk(function.node) if is_name(node, name) and _is_load(node)]
+    nodes = (node for statement in function.node.body for node in walk(statement))
+    return [node for node in nodes if is_name(node, name) and _is_load(node)]
 
 
 def _is_load(node: ast.AST) -> bool:
@@ -236,11 +263,37 @@ def _item(kwargs: ast.AST) -> tuple[object, ast.AST] | None:
 
 
 def _in_a_message(node: ast.AST) -> bool:
+    """Whether it only words an error, or only decides or words a warning."""
     while not isinstance(node, ast.stmt):
         node = parent(node)
-    return isinstance(node, ast.Raise) or (
-        isinstance(node, ast.Expr) and called_name(node.value) in _MESSAGES
-    )
+    return isinstance(node, ast.Raise) or _only_logs(node)
+
+
+def _only_logs(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If):
+        return all(_only_logs(inner) for inner in statement.body + statement.orelse)
+    return isinstance(statement, ast.Expr) and called_name(statement.value) in _MESSAGES
+
+
+def _conditions(node: ast.AST) -> Iterator[ast.AST]:
+    """What is true whenever this expression is evaluated."""
+    while not isinstance(node, ast.FunctionDef):
+        user = parent(node)
+        if isinstance(user, ast.If) and node in user.body:
+            yield from _conjuncts(user.test)
+        elif isinstance(user, ast.BoolOp) and node in _conjuncts(user):
+            yield from user.values[: user.values.index(node)]
+        node = user
+
+
+def _conjuncts(test: ast.expr) -> list[ast.expr]:
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+
+
+def _is_text_test(test: ast.AST, value: ast.AST) -> bool:
+    if not (isinstance(test, ast.Call) and called_name(test) == "isinstance"):
+        return False
+    return ast.dump(test.args[0]) == ast.dump(value) and is_name(test.args[1], "str")
 
 
 def _is_identity_test(node: ast.AST) -> bool:

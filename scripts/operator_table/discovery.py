@@ -45,6 +45,10 @@ def spellings(failures: dict[str, str]) -> Iterator[Spelling]:
         for old_module, names in members.get("__deprecated_classes", {}).items():
             old_module = old_module if old_module.startswith("airflow.") else f"{module}.{old_module}"
             promised.setdefault(old_module, []).extend(names)
+        # 1.10 also offers the classes of a package's modules from the package itself.
+        for table in ("_operators", "_sensors"):
+            for names in members.get(table, {}).values():
+                promised.setdefault(module, []).extend(names)
         promised.setdefault(module, []).extend(set(members.get("__all__", ())) - set(members))
     for module, names in promised.items():
         for name in names:

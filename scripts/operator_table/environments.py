@@ -18,6 +18,8 @@ class Environment(NamedTuple):
     date: str
     #: Providers to leave out: never released, or refusing this Airflow.
     without: str = ""
+    #: Providers that others import, but that this Airflow does not name.
+    also: str = ""
 
 
 ENVIRONMENTS = (
@@ -27,7 +29,7 @@ ENVIRONMENTS = (
     Environment("2.7", "2.9.3", "3.11", "2024-07-20"),
     Environment("2.7", "2.11.2", "3.11", "2027-01-01", without="opensearch"),
     Environment("3.0", "3.0.2", "3.11", "2025-06-12"),
-    Environment("3.0", "3.3.2", "3.11", "2027-01-01"),
+    Environment("3.0", "3.3.2", "3.11", "2027-01-01", also="apache-beam"),
 )
 
 
@@ -43,7 +45,7 @@ def install(environment: Environment, folder: Path) -> Path:
     _uv(*pip, f"apache-airflow=={environment.airflow}", "kubernetes", "setuptools")
     (metadata,) = folder.glob("lib/*/site-packages/apache_airflow-[0-9]*.dist-info/METADATA")
     named = re.findall(r"(?m)^Requires-Dist: apache-airflow-providers-([\w-]+)", metadata.read_text())
-    if providers := sorted(set(named) - set(environment.without.split())):
+    if providers := sorted({*named, *environment.also.split()} - set(environment.without.split())):
         _uv(*pip, "--no-deps", *(f"apache-airflow-providers-{name}" for name in providers))
     finished.touch()
     return python

@@ -18,7 +18,7 @@ from operator_table.sources import (
     strings,
     walk,
 )
-from operator_table.trial import INSIDE, WHOLE, Trial
+from operator_table.trial import CONTAINERS, FRAGMENT, WHOLE, Trial
 
 #: Read from the serialized DAG for the dependency view, and to clear tasks across DAGs.
 _DEPENDENCY_FIELDS = {
@@ -33,8 +33,14 @@ _BEFORE_RENDERING = {
     "expand_start_trigger_args",
     "get_serialized_fields",
     "operator_extra_links",
-    "prepare_template",
     "resolve_template_files",
+}
+#: The fact that each use earns a keyword, and the shapes of value for which that fact speaks.
+_PROMISES = {
+    Use.STORED: ("stored", WHOLE + FRAGMENT + CONTAINERS),
+    Use.TESTED: ("stored_inside", FRAGMENT + CONTAINERS),
+    Use.CONVERTED: ("stored_inside", FRAGMENT + CONTAINERS),
+    Use.READ_IF_TEXT: ("stored_in_containers", CONTAINERS),
 }
 _RENDERERS = {"render_template", "render_templates", "render_template_fields", "_do_render_template_fields"}
 
@@ -53,6 +59,7 @@ def describe(operator: Any) -> dict[str, set[str]]:
         ),
         "stored": set(),
         "stored_inside": set(),
+        "stored_in_containers": set(),
         "read_unrendered": unrendered,
         "rerendered": fields & _rendered_again(operator, declared),
         "unbuilt": set(),
@@ -60,20 +67,25 @@ def describe(operator: Any) -> dict[str, set[str]]:
     if is_opaque(code):
         return facts
     trial = Trial(operator)
-    keywords = {
-        name for function in code if function.node.name == "__init__" for name in function.parameters()
-    }
+    plainly_rendered = fields - unrendered
+    constructors = [function for function in code if function.node.name == "__init__"]
+    keywords = {name for function in constructors for name in function.parameters()}
     for keyword in keywords - scheduling - unrendered:
         trace = Trace(operator, code, keyword)
-        # A second attribute would keep the template as text.
-        if trace.use is Use.READ or trace.attributes != {keyword}:
+        # SparkSubmitOperator and a few more long kept `application` in a rendered `_application`.
+        private = trace.attributes == {f"_{keyword}"} and f"_{keyword}" in plainly_rendered
+        attribute = f"_{keyword}" if private else keyword
+        # Any other attribute that is not rendered would keep the template as text.
+        copies = trace.attributes - {attribute}
+        if trace.use is Use.READ or attribute not in trace.attributes or not copies <= plainly_rendered:
             continue
-        survives = None
-        if keyword in fields:
-            survives = trial.survives(keyword, WHOLE + INSIDE if trace.use is Use.STORED else INSIDE)
-        if survives or (survives is None and trace.use < Use.CONVERTED):
-            facts["stored" if trace.use is Use.STORED else "stored_inside"].add(keyword)
-            if survives is None and keyword in fields:
+        fact, shapes = _PROMISES[trace.use]
+        survives = trial.survives(keyword, attribute, shapes) if attribute in plainly_rendered else None
+        if survives or (survives is None and trace.use < Use.CONVERTED and not copies):
+            facts[fact].add(keyword)
+            if private:
+                facts["template_fields"].add(keyword)
+            if survives is None and attribute in plainly_rendered:
                 facts["unbuilt"].add(keyword)
     return facts
 
@@ -94,7 +106,8 @@ def _replaces_template_fields(code: list[Function]) -> bool:
 def _scheduling_keywords(operator: type) -> set[str]:
     """`queue`, `pool`, `poke_interval` and the rest, which are Airflow's and not the operator's."""
     bases = [cls for cls in operator.__mro__ if cls.__name__ in ("BaseOperator", "BaseSensorOperator")]
-    return {name for cls in bases for name in inspect.signature(vars(cls)["__init__"]).parameters}
+    constructors = [vars(cls)["__init__"] for cls in bases if "__init__" in vars(cls)]
+    return {name for constructor in constructors for name in inspect.signature(constructor).parameters}
 
 
 def _read_before_rendering(operator: Any, code: list[Function]) -> set[str]:
@@ -128,18 +141,23 @@ def _read_from_operator(method: Function) -> set[str]:
 def _rendered_again(operator: type, declared: list[str]) -> set[str]:
     names = {name for name in declared if declared.count(name) > 1}
     for method in _all_methods(operator):
+        if method.node.name == "get_template_env":
+            return set(declared)
         # This hook is how the fields of objects inside a field get their one rendering.
         if method.node.name == "_render_nested_template_fields":
             continue
         for node in walk(method.node):
-            if isinstance(node, ast.Call) and called_name(node) in _RENDERERS:
-                named = {
-                    attribute.attr
-                    for argument in node.args[:1]
-                    for attribute in attributes_of("self", argument)
-                }
+            if isinstance(node, ast.Call) and _renders_arguments(node):
+                named = {field.attr for first in node.args[:1] for field in attributes_of("self", first)}
                 names |= named or set(declared)
     return names
+
+
+def _renders_arguments(call: ast.Call) -> bool:
+    passes_on = called_name(getattr(call.func, "value", call)) == "super"
+    # EmailOperator renders the defaults that it takes from its connection.
+    defaults = any(is_name(argument, "fields_to_re_render") for argument in call.args)
+    return called_name(call) in _RENDERERS and not passes_on and not defaults
 
 
 def _all_methods(operator: type) -> list[Function]:

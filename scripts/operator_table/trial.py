@@ -14,11 +14,12 @@ from operator_table.sources import cache, own_classes
 
 _VALUE = "Some_value-1.a/b c,d"
 _TEMPLATE = "{{ probe }}"
+_AS_WRITTEN = {"_BaseOperator__init_kwargs", "_unrendered_bash_command"}
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 WHOLE: tuple[Callable[[str], object], ...] = (lambda text: text,)
-INSIDE: tuple[Callable[[str], object], ...] = (
-    lambda text: f"gs://before/{text}/after",
+FRAGMENT: tuple[Callable[[str], object], ...] = (lambda text: f"gs://before/{text}/after",)
+CONTAINERS: tuple[Callable[[str], object], ...] = (
     lambda text: ["before", text],
     lambda text: {"key": text},
     lambda text: [{"key": text}],
@@ -42,7 +43,9 @@ class Trial:
         self._required = _required_arguments(operator)
         self._others = self._working_arguments()
 
-    def survives(self, keyword: str, shapes: tuple[Callable[[str], object], ...]) -> bool | None:
+    def survives(
+        self, keyword: str, attribute: str, shapes: tuple[Callable[[str], object], ...]
+    ) -> bool | None:
         """Whether a template gives the same rendered operator as its value. None if it cannot be built."""
         verdict = None
         for shape in shapes:
@@ -50,7 +53,7 @@ class Trial:
             if expected is None:
                 continue
             actual = self._rendered(keyword, shape(_TEMPLATE))
-            if actual is None or _VALUE not in actual.get(keyword, ""):
+            if actual is None or _VALUE not in actual.get(attribute, ""):
                 return False
             if actual != expected:
                 # What differs between two builds from the same arguments is random, or the time.
@@ -83,13 +86,12 @@ class Trial:
         if task is None:
             return None
         try:
+            task.prepare_template()
             task.render_template_fields({"probe": _VALUE}, _environment())
         except Exception:  # Such as a field that needs a running task's context.
             return None
         return {
-            name: _ADDRESS.sub("", repr(held))
-            for name, held in vars(task).items()
-            if "init_kwargs" not in name
+            name: _ADDRESS.sub("", repr(held)) for name, held in vars(task).items() if name not in _AS_WRITTEN
         }
 
 

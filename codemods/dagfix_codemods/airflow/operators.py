@@ -21,7 +21,7 @@ ERAS = ("1.10", "2.0", "2.7", "3.0")
 class OperatorFacts:
     """What holds for one operator class on every Airflow and provider that the project may be on."""
 
-    #: Attributes that are rendered.
+    #: Attributes that are rendered. A rendered `_name` that holds the keyword `name` counts as `name`.
     template_fields: frozenset[str] = frozenset()
     #: A string with one of these endings may be loaded as a file.
     template_ext: frozenset[str] = frozenset()
@@ -31,6 +31,8 @@ class OperatorFacts:
     #: Further keywords, which are tested for truth, copied or converted. A template survives as a
     #: dict's value, a list's item or part of a longer string.
     stored_inside: frozenset[str] = frozenset()
+    #: Further keywords, which are parsed if they are a string. A template survives in a dict or list.
+    stored_in_containers: frozenset[str] = frozenset()
     #: Rendered fields that the scheduler, the triggerer or the UI also reads as they were written.
     read_unrendered: frozenset[str] = frozenset()
     #: Fields that the operator renders twice, or in a way of its own.
@@ -46,11 +48,15 @@ def common_facts(versions: Sequence[OperatorFacts]) -> OperatorFacts:
     """What holds whichever of these versions of a class is installed."""
     stored = frozenset.intersection(*(facts.stored for facts in versions))
     kept = frozenset.intersection(*(facts.stored | facts.stored_inside for facts in versions))
+    contained = frozenset.intersection(
+        *(facts.stored | facts.stored_inside | facts.stored_in_containers for facts in versions)
+    )
     return OperatorFacts(
         template_fields=frozenset.intersection(*(facts.template_fields for facts in versions)),
         template_ext=frozenset.union(*(facts.template_ext for facts in versions)),
         stored=stored,
         stored_inside=kept - stored,
+        stored_in_containers=contained - kept,
         read_unrendered=frozenset.union(*(facts.read_unrendered for facts in versions)),
         rerendered=frozenset.union(*(facts.rerendered for facts in versions)),
     )

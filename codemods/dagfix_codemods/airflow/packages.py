@@ -11,21 +11,22 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-#: About 50 ms or more on top of Airflow, most of them because they load numpy, pandas, grpc or aiohttp.
+# About 50 ms or more on top of Airflow and `requests`, often because they load numpy, pandas or aiohttp.
 _DATA = _names("""
-    anndata awkward awswrangler cudf cupy dask datacompy deltalake distributed duckdb fastparquet
-    frictionless great_expectations h5py ibis icechunk modin narwhals netCDF4 numba numexpr numpy
-    pandas pandas_datareader pandas_gbq pandasql pandera patsy polars pyarrow pyiceberg pyreadstat
-    pyspark ray scanpy scipy soda statsmodels sympy tables vaex xarray ydata_profiling yfinance zarr
-    apache_beam dbt delta dlt networkx igraph pyflink sqlglot astropy Bio rdkit rdflib pyimzml
+    anndata apache_beam astropy awkward awswrangler Bio cudf cupy dask datacompy dbt delta deltalake
+    distributed dlt duckdb fastparquet frictionless great_expectations h5py ibis icechunk igraph modin
+    netCDF4 networkx numba numexpr numpy pandas pandas_datareader pandas_gbq pandasql pandera patsy
+    polars pyarrow pyflink pyiceberg pyimzml pyreadstat pyspark ray rdflib rdkit scanpy scipy soda
+    sqlglot statsmodels sympy tables vaex xarray ydata_profiling yfinance zarr
 """)
 _MACHINE_LEARNING = _names("""
-    accelerate artm catboost category_encoders datasets diffusers evidently faiss fastai feast flax
-    gensim h2o hdbscan hyperopt imblearn jax joblib keras lifelines lifetimes lightgbm lightning
-    mlflow nltk onnx onnxruntime optuna ortools pmdarima prophet pycaret pymc pytorch_lightning
-    sagemaker scorecardpy sentence_transformers shap sklearn sktime spacy stanza surprise tensorboard
-    tensorboard_plugin_profile tensorflow tensorflow_hub textblob tflite_runtime timm torch torchaudio
-    torchvision transformers ultralytics umap wandb xgboost cvxpy fbprophet lemminflect
+    accelerate artm bert_serving catboost category_encoders cvxpy datasets diffusers evidently faiss
+    fastai fbprophet feast flax gensim h2o hdbscan hyperopt imblearn jax joblib keras lemminflect
+    lifelines lifetimes lightgbm lightning ml_goodput_measurement mlflow nltk onnx onnxruntime optuna
+    ortools pmdarima prophet pycaret pymc pytorch_lightning sagemaker scorecardpy sentence_transformers
+    shap sklearn sktime spacy stanza surprise tensorboard tensorboard_plugin_profile tensorflow
+    tensorflow_hub textblob tflite_runtime timm torch torchaudio torchvision transformers ultralytics
+    umap wandb xgboost
 """)
 _LANGUAGE_MODELS = _names("""
     anthropic chonkie chromadb cohere crewai dspy groq haystack instructor lancedb langchain
@@ -36,35 +37,36 @@ _LANGUAGE_MODELS = _names("""
     unstructured vertexai weaviate
 """)
 _PLOTS_AND_MEDIA = _names("""
-    altair bokeh cv2 dash easyocr folium gradio holoviews imageio librosa matplotlib moviepy
-    mpl_toolkits plotly plotnine pyannote pylab pytesseract seaborn silero_vad skimage soundfile
-    streamlit tifffile whisper wordcloud faster_whisper pylibczi
+    altair bokeh cv2 dash easyocr faster_whisper folium gradio holoviews imageio librosa matplotlib
+    moviepy mpl_toolkits plotly plotnine pyannote pylab pylibczi pytesseract seaborn silero_vad skimage
+    soundfile streamlit tifffile whisper wordcloud
 """)
 _CLOUD = _names("""
-    adlfs aioboto3 aiobotocore apiclient azure boto boto3 botocore databricks firebase_admin gcsfs
-    globus_sdk google.ads google.analytics google.api_core google.cloud google.genai
-    google.generativeai google.longrunning google.oauth2 google.auth google_auth_oauthlib googleapiclient
-    gspread gspread_dataframe kubernetes kubernetes_asyncio minio msgraph oauth2client oci office365
-    pydrive pydrive2 pygsheets s3fs smart_open
+    adlfs aioboto3 aiobotocore airflow_client apiclient azure boto boto3 botocore.client botocore.config
+    botocore.session databricks docker firebase_admin gcsfs globus_sdk google.ads google.analytics
+    google.api_core google.auth.transport google.cloud google.genai google.generativeai
+    google.longrunning google.oauth2 google_auth_oauthlib googleapiclient gspread gspread_dataframe
+    kubernetes kubernetes_asyncio minio msgraph oauth2client oci office365 pydrive pydrive2 pygsheets
+    s3fs smart_open
 """)
 _GEO = _names("""
     cartopy contextily fiona geoalchemy2 geopandas geoparquet_io geopy osgeo osmnx pyogrio pyproj
     rasterio rioxarray shapely
 """)
 _WEB = _names("""
-    aiohttp bs4 facebook_business github jira atlassian newspaper playwright praw proxybroker
-    pyairtable pytubefix scrapy selenium seleniumwire simple_salesforce slack slack_bolt slack_sdk
-    stripe telegram telethon discord trafilatura tweepy undetected_chromedriver web3 wikipedia
-    youtube_dl yt_dlp zeep ethereumetl eth_utils apprise emails
+    aiohttp apprise bs4 discord django eth_utils ethereumetl facebook_business git github newspaper
+    playwright praw proxybroker pyairtable pytubefix sanic scrapy selenium seleniumwire
+    simple_salesforce stripe telegram telethon trafilatura tweepy undetected_chromedriver
+    validator_collection web3 wikipedia youtube_dl yt_dlp zeep
 """)
 _DOCUMENTS = _names("""
-    camelot cwltool dateparser docx fitz fpdf inflect IPython nbconvert nbformat openpyxl papermill
-    pdfminer pdfplumber pptx py7zr pymupdf pypdf PyPDF2 reportlab tabula weasyprint faker
+    camelot cwltool dateparser docx faker fitz fpdf inflect IPython nbconvert nbformat openpyxl
+    papermill pdfminer pdfplumber pptx py7zr pymupdf pypdf PyPDF2 reportlab tabula weasyprint
 """)
 _DATABASES_AND_SHELLS = _names("""
-    asyncssh cassandra clickhouse_connect clickhouse_driver cx_Oracle elasticsearch elasticsearch_dsl fabric
-    influxdb influxdb_client motor mysql.connector neo4j netmiko opensearchpy oracledb paramiko psycopg py2neo
-    pymongo pysftp redshift_connector snowflake sshtunnel trino
+    asyncssh cassandra clickhouse_connect clickhouse_driver cx_Oracle elasticsearch elasticsearch_dsl
+    fabric influxdb influxdb_client kafka motor mysql.connector neo4j netmiko opensearchpy oracledb
+    paramiko psycopg py2neo pymongo pysftp redis redshift_connector snowflake sshtunnel
 """)
 _HEAVY = frozenset.union(
     _DATA, _MACHINE_LEARNING, _LANGUAGE_MODELS, _PLOTS_AND_MEDIA, _CLOUD, _GEO, _WEB, _DOCUMENTS,

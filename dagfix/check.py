@@ -1,6 +1,6 @@
 """Find the work that Airflow DAG files do on every parse, and move it into tasks and templates.
 
-This command runs none of your code, and needs no Airflow.
+Without --verify, this command runs none of your code, and needs no Airflow.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from dagfix import arguments, report, runner, terminal
 from dagfix.errors import DagfixError
 from dagfix.files import MAX_FILE_BYTES, decode
 from dagfix.formats import FORMATS
+from dagfix.live import arguments as live_arguments
 from dagfix.results import Results
 from dagfix.workspace import Options, Workspace, open_buffer, open_workspaces
 from dagfix_codemods.model import Outcome
@@ -48,7 +49,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--stdin-filename", metavar="PATH", help="read this file's text from stdin; --fix prints the result"
     )
     parser.add_argument("--version", action="version", version=f"dagfix {dagfix.__version__}")
+    profile = parser.add_argument(
+        "--profile",
+        metavar="FILE",
+        help="also count as heavy, or as I/O, what `dagfix profile --save` measured",
+    )
+    arguments.completes_files(profile)
+    parser.add_argument(
+        "--verify", action="store_true", help="RUN your DAG files, and keep only the fixes that change no DAG"
+    )
     arguments.add_rules(parser)
+    live_arguments.add_airflow(parser, "your Airflow, for --verify")
     output = parser.add_argument_group("output")
     output.add_argument("--output-format", choices=["text", *FORMATS], default="text", help="default: text")
     output.add_argument("--statistics", action="store_true", help="count findings by rule, refusals by cause")
@@ -111,6 +122,12 @@ def present(results: Results, args: argparse.Namespace, stream: TextIO) -> int:
 
 
 def _validate(args: argparse.Namespace) -> None:
+    if args.verify and (args.stdin_filename or not (args.fix or args.diff)):
+        raise DagfixError(
+            "--verify goes with --fix or --diff on files; for a change already made: dagfix verify"
+        )
+    if not args.verify and (args.python or args.connections or args.timeout or args.allow_io):
+        raise DagfixError("--python, --connections, --timeout and --allow-io have no effect without --verify")
     if args.write_baseline and not args.baseline:
         raise DagfixError("--write-baseline needs a file: --baseline FILE --write-baseline")
     if args.write_baseline and args.diff:
@@ -155,6 +172,10 @@ def _outcome(workspace: Workspace, args: argparse.Namespace) -> Outcome:
     if not (args.diff or args.fix):
         return runner.check(workspace, args.jobs)
     outcome = runner.fix(workspace, args.jobs)
+    if args.verify:
+        from dagfix.live.sift import keep_verified
+
+        outcome = keep_verified(workspace, outcome, args)
     if args.diff and outcome.changes:
         from dagfix import diff
 

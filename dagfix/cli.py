@@ -17,6 +17,8 @@ from dagfix.errors import EXIT_ERROR, DagfixError, cause, unknown
 #: imported only when its command is used. Its docstring is the description in `--help`.
 COMMANDS = {
     "check": ("dagfix.check", "report, show or fix findings (the default)"),
+    "verify": ("dagfix.live.verify", "run your DAG files to check that a change leaves every DAG as it was"),
+    "profile": ("dagfix.live.profile", "run your DAG files to measure what parsing them costs"),
     "explain": ("dagfix.explain", "print a rule's page, or list the rules"),
     "completion": ("dagfix.completion", "print a completion script for your shell"),
 }

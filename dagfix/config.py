@@ -49,6 +49,12 @@ def positive_integer(value: object) -> int:
     return value
 
 
+def budget(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
+        raise ValueError("expected a number, 0 or above")
+    return value
+
+
 def airflow_versions(value: object) -> tuple[Version, ...]:
     items = value if isinstance(value, list) else [value]
     if any(isinstance(item, float) for item in items):
@@ -77,6 +83,10 @@ class Config:
     public_modules: tuple[str, ...] = key(dotted_names, ())
     default_timeout_minutes: int | None = key(positive_integer)
     default_tags: tuple[str, ...] = key(strings, ())
+    max_lookups: float | None = key(budget)
+    max_io_calls: float | None = key(budget)
+    max_heavy_imports: float | None = key(budget)
+    max_seconds: float | None = key(budget)
 
 
 def config_file(folder: Path) -> Path | None:

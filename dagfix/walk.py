@@ -36,9 +36,12 @@ class Listing:
     scratch: list[str] = field(default_factory=list)
 
 
-def walk(root: Path, given: Collection[str] = ()) -> Listing:
-    """List the Python and settings files under `root`. Paths in `given` are listed even if ignored."""
-    walker = _Walker(root, given)
+def walk(root: Path, given: Collection[str] = (), whole: Collection[str] | None = None) -> Listing:
+    """List the Python and settings files under `root`. Paths in `given` are listed even if ignored.
+
+    With `whole`, list files of every kind, and inside those folders the ignored folders too.
+    """
+    walker = _Walker(root, given, whole)
     walker.run()
     walker.listing.files.sort()
     return walker.listing
@@ -69,8 +72,9 @@ class _Folder:
 
 
 class _Walker:
-    def __init__(self, root: Path, given: Collection[str]) -> None:
+    def __init__(self, root: Path, given: Collection[str], whole: Collection[str] | None) -> None:
         self.root = root
+        self.whole = whole
         self.given = set(given)
         self.above_given = parents(given)
         # A file saved in /tmp has its neighbours for a project, and not all that is below them.
@@ -102,7 +106,7 @@ class _Walker:
         for name, entry in entries.items():
             if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
                 found += self._enter(entry, folder)
-            elif name.endswith(".py") or name in _SETTINGS_FILES or may_pin_airflow(folder.prefix + name):
+            elif self.whole is not None or name.endswith(".py") or _is_settings(folder.prefix, name):
                 self._add(entry, folder)
             elif name.startswith(SCRATCH_PREFIX) and not folder.link_homes:
                 self.listing.scratch.append(folder.prefix + name)
@@ -121,7 +125,7 @@ class _Walker:
         if path not in self.above_given and (
             entry.name in _NEVER_SOURCE
             or (self.shallow and not parent.prefix)
-            or (ignored and path not in self._tracked_though_ignored)
+            or (ignored and not is_below(path, self.whole or ()) and path not in self._tracked_though_ignored)
         ):
             return []
         homes = parent.link_homes
@@ -156,6 +160,10 @@ class _Walker:
         command = [git, "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.py"]
         tracked = subprocess.run(command, cwd=self.root, capture_output=True, stdin=subprocess.DEVNULL).stdout
         return parents({path.rpartition("/")[0] + "/" for path in os.fsdecode(tracked).split("\0")})
+
+
+def _is_settings(prefix: str, name: str) -> bool:
+    return name in _SETTINGS_FILES or may_pin_airflow(prefix + name)
 
 
 def _is_ignored(path: str, folder: _Folder) -> bool:

@@ -17,6 +17,7 @@ from dagfix.airflow_config import read_airflow_config
 from dagfix.conventions import find_conventions
 from dagfix.errors import DagfixError, cause
 from dagfix.files import Content, ProjectFiles
+from dagfix.live.saved import Measured
 from dagfix.patterns import Patterns
 from dagfix.root import find_root, is_shared
 from dagfix.walk import is_below, walk
@@ -36,6 +37,8 @@ class Options:
     #: Configuration keys with values as in TOML, such as {"select": ["heavy-import"]}.
     overrides: Mapping[str, object] = field(default_factory=dict)
     variables: Mapping[str, str] | None = field(default=None, repr=False)
+    #: What a saved profile adds to the lists of heavy packages and I/O calls.
+    measured: Measured = field(default_factory=Measured)
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> Options:
@@ -43,11 +46,12 @@ class Options:
         flags = {flag: getattr(args, flag.replace("-", "_"), None) for flag in _FLAGS}
         overrides = {flag: value for flag, value in flags.items() if value is not None}
         configuration.read_keys(overrides, where="--")
+        measured = Measured.load(profile) if (profile := getattr(args, "profile", None)) else Measured()
         if (export := getattr(args, "variables", None)) is None:
-            return cls(overrides)
+            return cls(overrides, None, measured)
         from dagfix.variables import load_variables
 
-        return cls(overrides, load_variables(export))
+        return cls(overrides, load_variables(export), measured)
 
 
 class Workspace:
@@ -75,8 +79,8 @@ class Workspace:
             rules=frozenset({*selected, *config.extend_select}).difference(config.ignore),
             unsafe_fixes=config.unsafe_fixes,
             dag_folders=tuple(map(self._dag_folder, config.dag_folders)),
-            heavy_packages=frozenset(config.heavy_packages),
-            io_calls=frozenset(config.io_calls),
+            heavy_packages=self.options.measured.heavy_packages.union(config.heavy_packages),
+            io_calls=self.options.measured.io_calls.union(config.io_calls),
             public_modules=config.public_modules,
             variables=self.options.variables,
             noqa_on_moved_imports=conventions.noqa_on_moved_imports,

@@ -1,1 +1,1 @@
-"""Commands that run the user's DAG files in the user's own Airflow."""
+"""The commands that run the user's DAG files, in the user's own Airflow."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,10 +31,18 @@ class Difference:
     field: str
     before: Any
     after: Any
+    #: If it shows only with some Variables missing, or with none missing: those that were.
+    missing: tuple[str, ...] | None = None
 
     @property
     def place(self) -> tuple[str, str, str]:
         return self.dag, self.task, self.field
+
+    def condition(self, shown: Callable[[str], str]) -> str:
+        if self.missing is None:
+            return ""
+        keys = ", ".join(map(shown, self.missing))
+        return f" (when {keys} is not set)" if keys else " (when every Variable is set)"
 
 
 def compare(before: FileObservation, after: FileObservation) -> list[Difference]:

@@ -58,9 +58,12 @@ class Asked(NamedTuple):
     placeholder: bool = False
     #: Airflow was told that there is no such Variable.
     missing: bool = False
+    #: A template asked for it.
+    rendered: bool = False
 
-    def __str__(self) -> str:
-        return f"{self.kind.replace('variable', 'Variable')} {self.key}"
+    @property
+    def title(self) -> str:
+        return self.kind.replace("variable", "Variable")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +82,13 @@ class FileObservation:
 
     @classmethod
     def from_json(cls, path: str, data: Mapping[str, Any]) -> FileObservation:
+        error = dict(data.get("error") or {})
+        # Of a process that died, all that is known is how long it lived.
+        seconds = data.get("seconds", error.pop("seconds", 0.0))
         return cls(
             path,
-            LoadError(**_with_tuples(data["error"])) if data.get("error") else None,
-            data.get("seconds", 0.0),
+            LoadError(**_with_tuples(error)) if error else None,
+            seconds,
             tuple(Event(**_with_tuples(event)) for event in data.get("events", ())),
             tuple(Asked(*name.split(":", 1), **how) for name, how in data.get("asked", {}).items()),
             data.get("dags", {}),

@@ -62,6 +62,8 @@ class State:
     request: dict[str, Any] = {}  # noqa: RUF012
     project: dict[str, Any] = {}  # noqa: RUF012
     root = "\0"
+    #: Where the project's entries begin in sys.path.
+    first_folder = 0
     is_file_process = False
 
 
@@ -177,7 +179,8 @@ class Child:
         try:
             result = json.loads(pathlib.Path(self.folder, "result").read_text())
         except (OSError, ValueError):
-            result = {"failure": failure or death(status)}
+            seconds = time.monotonic() - self.started
+            result = {"failure": {**(failure or death(status)), "seconds": seconds}}
         shutil.rmtree(self.folder, ignore_errors=True)
         self.job.done(result.get("value"), result.get("failure"))
         return True
@@ -255,7 +258,7 @@ class Seen:
     #: The imports under way, each with the foreign imports that have ended inside it.
     importing: list[list[dict[str, Any]]]
     raised: BaseException | None
-    counting = False
+    counting = rendering = False
 
     @classmethod
     def reset(cls) -> None:
@@ -539,7 +542,9 @@ class Values:
     @staticmethod
     def ask(kind: str, key: str, supplied: bool) -> dict[str, bool]:
         record(kind, str(key))
-        return Seen.asked.setdefault(f"{kind}:{key}", {"supplied": supplied, "default": False})
+        how = Seen.asked.setdefault(f"{kind}:{key}", {"supplied": supplied, "default": False})
+        how["rendered"] = how.get("rendered", False) or Seen.rendering
+        return how
 
     @classmethod
     def get(cls, original: Any, *args: Any, **kwargs: Any) -> Any:
@@ -768,6 +773,7 @@ def describe_dag(dag: Any, serialized: dict[str, Any], sources: Sources) -> dict
         described[task.task_id] = {
             "fields": describe_task(task, stored, task_code),
             "reads": sources.reads(task_code),
+            "script_endings": list(task.template_ext or ()),
         }
         sources.check_isolated(task)
     return {"fields": fields, "reads": sources.reads(code), "tasks": described}
@@ -1078,6 +1084,9 @@ def observe_file(folder: str, path: str) -> dict[str, Any]:
     State.is_file_process = True
     os.close(State.channel)
     Values.absent = State.project["absent"].get(relative(path))
+    # Where a project has several DAG folders, each has the first say on what its own files import.
+    sys.path.remove(folder)
+    sys.path.insert(State.first_folder, folder)
     random.seed(0)
     result: dict[str, Any] = {}
     with measured(result):
@@ -1099,6 +1108,7 @@ def observe_file(folder: str, path: str) -> dict[str, Any]:
     runs = {dag_id: run_apart(dag) for dag_id, dag in bag.dags.items() if State.project["run"]}
     around(first_of(*TEMPLATERS), "render_template", render_leaf)
     sources = Sources()
+    Seen.rendering = True
     dags = {
         dag_id: {**describe_dag(dag, serialized[dag_id], sources), "run": runs.get(dag_id)}
         for dag_id, dag in bag.dags.items()
@@ -1151,6 +1161,7 @@ def enter_project(project: dict[str, Any]) -> list[str]:
     ours += [*copied, *beside, State.root, os.path.dirname(State.root)]
     rest = [entry for entry in rest if not f"{entry}/".startswith(origin + "/")]
     sys.path[:] = dict.fromkeys([*own, *ours, *rest])
+    State.first_folder = len(set(own))
     importlib.invalidate_caches()
     settings = load("airflow.settings")
     settings.DAGS_FOLDER = os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = folders[0]
@@ -1190,7 +1201,7 @@ def observe_project(index: int, project: dict[str, Any], width: int) -> dict[str
     folders = enter_project(project)
     list_files = load("airflow.utils.file").list_py_file_paths
     options = {"include_examples": False} if State.major == 2 else {}
-    scanned = {path: folder for folder in folders for path in sorted(list_files(folder, **options))}
+    scanned = {path: folder for folder in folders[::-1] for path in sorted(list_files(folder, **options))}
     wanted = [path for path in scanned if project["only"] is None or relative(path) in project["only"]]
     send({"project": index, "scanned": [relative(path) for path in scanned], "wanted": len(wanted)})
     plugins = load_plugins() if wanted else {}

@@ -15,15 +15,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from dagfix.errors import DagfixError, cause
 from dagfix.live.observation import FileObservation, Observation
+from dagfix.spread import usable_cores
 
 MARK = b"dagfix-probe "
 # No space, so that it survives a wrapper that leaves its arguments unquoted.
-BOOTSTRAP = "exec(compile(eval(__import__('sys').stdin.buffer.readline()),'dagfix-probe','exec'))"
-
-
-class LiveError(Exception):
-    """Airflow could not be asked. The message says why."""
+BOOTSTRAP = "exec(__import__('sys').stdin.buffer.readline())"
+# With the current folder on sys.path, a project's `random.py` would stand in for Python's.
+FIRST_LINE = "import sys; sys.path[:] = filter(None, sys.path); exec(compile({!a}, 'dagfix-probe', 'exec'))"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Tree:
 @dataclass(frozen=True)
 class Options:
     timeout: float = 30
-    jobs: int = os.cpu_count() or 1
+    jobs: int = field(default_factory=usable_cores)
     #: Of "network" and "subprocess", those that are not refused.
     allow: tuple[str, ...] = ()
     placeholders: bool = True
@@ -69,7 +69,7 @@ class Session:
         self._process, self._log = process, log
         self._blobs: dict[bytes, str] = {}
         self._done = self._total = 0
-        self._write(ascii(Path(__file__).with_name("probe.py").read_text("utf-8")))
+        self._write(FIRST_LINE.format(Path(__file__).with_name("probe.py").read_text("utf-8")))
         self._write(json.dumps({"will_run": options.will_run}))
         hello = self._read()
         self.airflow_version: str = hello["airflow"]
@@ -130,12 +130,12 @@ class Session:
             if line.startswith(MARK):
                 message: dict[str, Any] = json.loads(line.removeprefix(MARK))
                 if "fatal" in message:
-                    raise LiveError(f"cannot use Airflow in {self.python}: {message['fatal']}")
+                    raise DagfixError(f"cannot use Airflow in {self.python}: {message['fatal']}")
                 return message
         self._log.seek(0)
         last_words = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
-        cause = last_words[0] if last_words else "a wrapper must pass on its arguments and its stdin"
-        raise LiveError(f"{self.python} stopped without an answer: {cause}")
+        why = last_words[0] if last_words else "a wrapper must pass on its arguments and its stdin"
+        raise DagfixError(f"{self.python} stopped without an answer: {why}")
 
 
 def _finish(observation: Observation, tree: Tree, message: Mapping[str, Any]) -> None:
@@ -143,7 +143,7 @@ def _finish(observation: Observation, tree: Tree, message: Mapping[str, Any]) ->
     plugins = message["plugins"] or {"error": message["failure"]}
     observation.plugins = FileObservation.from_json("plugins", plugins)
     if message["failure"] and not observation.scanned:
-        raise LiveError(f"cannot list the DAG files: {message['failure']['message']}")
+        raise DagfixError(f"cannot list the DAG files: {message['failure']['message']}")
     for path in observation.scanned:
         if path not in observation.files and (tree.only is None or path in tree.only):
             error = {**plugins["error"], "message": f"loading the plugins: {plugins['error']['message']}"}
@@ -164,7 +164,7 @@ def open_session(python: str, options: Options) -> Iterator[Session]:
                 start_new_session=True,
             )
         except OSError as error:
-            raise LiveError(f"cannot run {python}: {error.strerror}") from error
+            raise DagfixError(f"cannot run {python}: {cause(error)}") from error
         try:
             yield Session(python, options, process, log)
         finally:

@@ -52,6 +52,10 @@ class Verdict:
     def differences(self) -> list[Difference]:
         return [difference for file in self.files.values() for difference in file.differences]
 
+    @property
+    def observations(self) -> list[FileObservation]:
+        return [side for file in self.files.values() for side in (file.before, file.after)]
+
     def having(self, status: Status) -> list[FileVerdict]:
         return [file for file in self.files.values() if file.status is status]
 
@@ -74,7 +78,8 @@ def judge(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
             if verdict.files[path].before.error and not file.before.error:
                 verdict.files[path] = file
             elif not file.before.error:
-                verdict.files[path].differences = _with_condition(file)
+                missing = tuple(_missing(file.before))
+                verdict.files[path].differences = [replace(d, missing=missing) for d in file.differences]
     return verdicts
 
 
@@ -92,12 +97,6 @@ def _flipped(verdict: Verdict, placeholders: bool) -> dict[str, Collection[str]]
 
 def _is_costly(file: FileObservation) -> bool:
     return file.error is not None and file.error.kind != "error"
-
-
-def _with_condition(file: FileVerdict) -> list[Difference]:
-    absent = sorted(_missing(file.before))
-    condition = f"without {', '.join(absent)}" if absent else "with every Variable set"
-    return [replace(found, field=f"{found.field} ({condition})") for found in file.differences]
 
 
 def _missing(file: FileObservation) -> list[str]:

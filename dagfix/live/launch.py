@@ -1,0 +1,105 @@
+"""Starts the user's Airflow on a workspace, as the command line asks."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from posixpath import dirname
+
+from dagfix.errors import DagfixError
+from dagfix.live.arguments import DEFAULT_TIMEOUT
+from dagfix.live.hide import Hider
+from dagfix.live.observation import FileObservation
+from dagfix.live.session import Options, Session, Tree, open_session
+from dagfix.live.snapshot import Files, index, read_checkout
+from dagfix.spread import usable_cores
+from dagfix.variables import read_json
+from dagfix.workspace import Workspace
+
+
+@dataclass
+class Live:
+    """A workspace, and an Airflow that is ready to load any version of it."""
+
+    workspace: Workspace
+    session: Session
+    #: Every file of the checkout, as it is on disk.
+    files: Files
+    variables: Mapping[str, str]
+    connections: Mapping[str, str]
+
+    def tree(self, files: Files, only: Collection[str], *, describe: bool = True) -> Tree:
+        """A version of the project, of which `only` are loaded if Airflow would import them."""
+        layout = index(self.workspace, files).layout
+        # A DAG file outside the DAG folders is fixed too, so it is loaded as if its folder were one.
+        strays = {dirname(path) for path in only if path in files and layout.dag_folder(path) is None}
+        folders = (*layout.dag_folders, *sorted(strays))
+        root = self.workspace.root
+        return Tree(files, folders, root, self.variables, self.connections, only, describe=describe)
+
+    def hider(self, seen: Iterable[FileObservation]) -> Hider:
+        """All that these observations hold must pass through it before it is shown."""
+        return Hider(
+            {**self.session.variables, **self.variables},
+            {**self.session.connections, **self.connections},
+            [asked for file in seen for asked in file.asked],
+            (content for path, content in self.files.items() if path.endswith(".py")),
+        )
+
+
+@contextmanager
+def start(workspace: Workspace, args: argparse.Namespace) -> Iterator[Live]:
+    """`args` has those of `arguments.add_airflow`, and --jobs."""
+    if os.name != "posix":
+        raise DagfixError("Airflow does not run on Windows; run this command in WSL or a container")
+    connections = load_connections(args.connections) if args.connections else {}
+    options = Options(
+        timeout=args.timeout or DEFAULT_TIMEOUT,
+        jobs=getattr(args, "jobs", None) or usable_cores(),
+        allow=("network", "subprocess") if args.allow_io else (),
+    )
+    with open_session(args.python or find_python(workspace.root), options) as session:
+        if sys.stderr.isatty():
+            session.on_progress = _show_progress
+        try:
+            files = read_checkout(workspace)
+            yield Live(workspace, session, files, workspace.options.variables or {}, connections)
+        finally:
+            if sys.stderr.isatty():
+                print(end="\x1b[K", file=sys.stderr, flush=True)
+
+
+def _show_progress(done: int, total: int) -> None:
+    print(f"dagfix: loaded {done:,} of {total:,}", end="\x1b[K\r", file=sys.stderr, flush=True)
+
+
+def find_python(root: Path) -> str:
+    """The first environment that has Airflow: the active one, the project's, the one on PATH, or our own."""
+    command = shutil.which("airflow")
+    environments: list[str | Path] = [
+        *filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))),
+        *(root / name for name in (".venv", "venv", "env")),
+        *([Path(command).resolve().parents[1]] if command else []),
+        sys.prefix,
+    ]
+    for environment in environments:
+        if any(Path(environment).glob("lib/python*/site-packages/airflow")):
+            return str(Path(environment, "bin", "python3"))
+    raise DagfixError(
+        "found no environment with Airflow; activate yours, or name its interpreter with --python"
+    )
+
+
+def load_connections(path: str) -> dict[str, str]:
+    """Each connection as a URI or as JSON, which are the two forms of AIRFLOW_CONN_*."""
+    export = read_json(path)
+    if not isinstance(export, dict) or not all(isinstance(each, str | dict) for each in export.values()):
+        raise DagfixError(f"{path}: expected an object of connections by id, each a URI or an object")
+    return {key: each if isinstance(each, str) else json.dumps(each) for key, each in export.items()}

@@ -1,0 +1,145 @@
+"""Keeps the changes that real Airflow finds harmless, and says why it drops the rest."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+
+from dagfix import terminal
+from dagfix.live import launch, verify_report
+from dagfix.live.launch import Live
+from dagfix.live.reach import Reach
+from dagfix.live.snapshot import Files
+from dagfix.live.verdict import FileVerdict, Status, Verdict, judge
+from dagfix.live.work import Work
+from dagfix.workspace import Workspace
+from dagfix_codemods import engine
+from dagfix_codemods.model import Outcome, Refusal
+
+Unit = frozenset[str]
+
+
+@dataclass
+class Sifted:
+    #: These pass together.
+    passed: list[Unit] = field(default_factory=list)
+    #: The reasons hold no value of a Variable.
+    dropped: dict[Unit, Refusal] = field(default_factory=dict)
+    #: The work of the files that the passing units reach.
+    before: Work = field(default_factory=Work)
+    after: Work = field(default_factory=Work)
+    #: How many files that is, and those among them that were verified with placeholders.
+    files: int = 0
+    with_placeholders: int = 0
+
+
+def sift(live: Live, changes: Mapping[str, str], units: Iterable[Unit], base: Files | None = None) -> Sifted:
+    """Verify `changes` (path to new text) against `base`, by default the checkout.
+
+    All units are tried together. Those that reach a file which differs are then tried one by one,
+    and what is left is tried together again, so that what passes has passed as it will be written.
+    """
+    trial = _Trial(live, changes, live.files if base is None else base, list(units))
+    sifted, kept = Sifted(), list(trial.reach)
+    while kept:
+        [verdict] = trial.judge([kept])
+        failures = {unit: trial.failure(unit, verdict) for unit in kept}
+        if not any(failures.values()):
+            sifted.before, sifted.after = verify_report.gain(verdict, live.workspace.settings)
+            sifted.files = len(verdict.files)
+            sifted.with_placeholders = sum(bool(file.placeholders) for file in verdict.files.values())
+            break
+        suspects = [unit for unit in kept if trial.shares_blame(unit, kept, verdict)]
+        for unit, alone in zip(suspects, trial.judge([[unit] for unit in suspects]), strict=True):
+            failures[unit] = trial.failure(unit, alone)
+        guilty = {unit: refusal for unit, refusal in failures.items() if refusal}
+        # If each passes alone, they are wrong only together.
+        sifted.dropped |= guilty or {suspects[-1]: trial.failure(suspects[-1], verdict) or _UNREACHED}
+        kept = [unit for unit in kept if unit not in sifted.dropped]
+    sifted.passed = kept
+    return sifted
+
+
+_UNREACHED = Refusal(
+    "not-verified", "this Airflow imports no file that loads it", "run --fix on it without --verify"
+)
+
+
+class _Trial:
+    def __init__(self, live: Live, changes: Mapping[str, str], base: Files, units: list[Unit]) -> None:
+        self._live, self._base = live, base
+        self._changes = {path: live.workspace.files.encode(path, text) for path, text in changes.items()}
+        sides = [Reach(live.workspace, files) for files in (base, {**base, **self._changes})]
+        self.reach = {unit: sides[0].of(unit) | sides[1].of(unit) for unit in units}
+
+    def judge(self, groups: Sequence[Sequence[Unit]]) -> list[Verdict]:
+        pairs = []
+        for group in groups:
+            only = {path for unit in group for path in self.reach[unit]}
+            after = {**self._base, **{path: self._changes[path] for unit in group for path in unit}}
+            pairs.append((self._live.tree(self._base, only), self._live.tree(after, only)))
+        return judge(self._live.session, pairs)
+
+    def shares_blame(self, unit: Unit, group: Sequence[Unit], verdict: Verdict) -> bool:
+        """Whether another unit may be the cause of all that is wrong in the files that this one reaches."""
+        others = {path for other in group if other != unit for path in self.reach[other]}
+        wrong = self._wrong(unit, verdict)
+        return bool(wrong) and all(file.differences and file.path in others for file in wrong)
+
+    def failure(self, unit: Unit, verdict: Verdict) -> Refusal | None:
+        if self.reach[unit].isdisjoint(verdict.files):
+            return _UNREACHED
+        if not (wrong := self._wrong(unit, verdict)):
+            return None
+        file = next((file for file in wrong if file.differences), wrong[0])
+        report = verify_report.describe(file, self._live.hider([file.before, file.after]))
+        path = self._live.workspace.shown(file.path)
+        if not file.differences:
+            next_step = report["next_step"] or "make that file load, or run --fix without --verify"
+            return Refusal("not-verified", f"{path} is not verified: {report['reason']}", next_step)
+        first = report["differences"][0]
+        before, after = verify_report.excerpts(first)
+        reason = f"it changes {path}: {verify_report.place(first)} was {before} and would be {after}"
+        return Refusal("verify-failed", reason, "leave it, or make the change by hand and run dagfix verify")
+
+    def _wrong(self, unit: Unit, verdict: Verdict) -> list[FileVerdict]:
+        files = (verdict.files[path] for path in sorted(self.reach[unit] & verdict.files.keys()))
+        return [file for file in files if file.status is not Status.SAME]
+
+
+def keep_verified(workspace: Workspace, outcome: Outcome, args: argparse.Namespace) -> Outcome:
+    """For `--fix --verify`: `outcome` with each dropped fix turned back into a finding that says why."""
+    if not outcome.changes:
+        return outcome
+    with launch.start(workspace, args) as live:
+        sifted = sift(live, outcome.changes, outcome.units())
+    refusals = {path: refusal for unit, refusal in sifted.dropped.items() for path in unit}
+    _tell(workspace, sifted, live.session.airflow_version)
+    restored = [
+        replace(finding, fix=None, refusal=refusals[finding.path])
+        if finding.fix and (workspace.settings.unsafe_fixes or not finding.fix.unsafe)
+        else finding
+        for finding in engine.check(
+            workspace.project, refusals.keys() & workspace.paths, writable=workspace.writable
+        ).findings
+    ]
+    return replace(
+        outcome,
+        findings=[*(each for each in outcome.findings if each.path not in refusals), *restored],
+        fixed=[each for each in outcome.fixed if each.fix and each.fix.paths.isdisjoint(refusals)],
+        changes={path: text for path, text in outcome.changes.items() if path not in refusals},
+    )
+
+
+def _tell(workspace: Workspace, sifted: Sifted, version: str) -> None:
+    for unit, refusal in sifted.dropped.items():
+        terminal.note(
+            f"dropped the fixes to {', '.join(map(workspace.shown, sorted(unit)))}: {refusal.reason}"
+        )
+    if sifted.passed:
+        stood_in = f", {sifted.with_placeholders} with placeholders" if sifted.with_placeholders else ""
+        terminal.note(f"verified {terminal.count(sifted.files, 'file')} in Airflow {version}{stood_in}")
+        gain = {"before": asdict(sifted.before), "after": asdict(sifted.after)}
+        terminal.write(verify_report.gain_lines(gain), sys.stderr)

@@ -27,6 +27,8 @@ class Edge(NamedTuple):
     names: tuple[str, ...] | None
     #: Where the statement is, unless it is plainly at the top level.
     nested_at: int | None
+    #: The target's name as the importer spells it. A relative import gives none.
+    dotted: str
 
 
 class ImportGraph:
@@ -88,29 +90,32 @@ class ImportGraph:
             if head[1] is not None:
                 places = self._project.locator.find(path, head[2], len(head[1]))
                 if places or "." not in head[2]:
-                    yield from self._from_edges(path, head[2], places, _names(match[0]), nested_at)
+                    names = _names(match[0])
+                    yield from self._from_edges(
+                        Edge(path, "", names, nested_at, "" if head[1] else head[2]), places
+                    )
                 continue
             for dotted in _names(match[0]):
                 for place in self._project.locator.find(path, dotted):
-                    yield from self._edges(path, place, None, nested_at)
+                    yield from self._edges(Edge(path, "", None, nested_at, dotted), place)
 
-    def _from_edges(
-        self, path: str, dotted: str, places: tuple[str, ...], names: tuple[str, ...], nested_at: int | None
-    ) -> Iterator[Edge]:
+    def _from_edges(self, edge: Edge, places: tuple[str, ...]) -> Iterator[Edge]:
         for place in places:
-            yield from self._edges(path, place, names, nested_at)
-        for name in names:
-            for child in self._project.submodules(path, dotted, places, name):
-                yield from self._edges(path, child, None, nested_at)
+            yield from self._edges(edge, place)
+        for name in edge.names or ():
+            for child in self._project.submodules(edge.importer, edge.dotted, places, name):
+                yield from self._edges(
+                    edge._replace(names=None, dotted=edge.dotted and f"{edge.dotted}.{name}"), child
+                )
 
-    def _edges(
-        self, path: str, place: str, names: tuple[str, ...] | None, nested_at: int | None
-    ) -> Iterator[Edge]:
+    def _edges(self, edge: Edge, place: str) -> Iterator[Edge]:
+        """To the module at a place, and to each package above it."""
         for part in (place, *folders_above(place)):
             if part != place and part in self._project.layout.dag_folders:
                 return  # it is on sys.path, so not imported as a package
-            if (target := self._project.locator.file(part)) and target != path:
-                yield Edge(path, target, names if part == place else names and (), nested_at)
+            if (target := self._project.locator.file(part)) and target != edge.importer:
+                yield Edge(edge.importer, target, *edge[2:])
+            edge = Edge(edge.importer, "", edge.names and (), edge.nested_at, edge.dotted.rpartition(".")[0])
 
 
 def _names(clause: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.airflow.names import VARIABLE_GET
 from dagfix_codemods.analysis.calls import (
@@ -54,6 +54,11 @@ class Lookup:
         return self.key_text.replace(UNKNOWN, "?")
 
 
+class Wrapped(NamedTuple):
+    call: ast.Call
+    found: Lookup
+
+
 def direct_lookup(module: Module, call: ast.Call) -> Lookup | None:
     name = module.qualified(call.func)
 
@@ -91,16 +96,16 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
         symbol = site and site.module.scopes.symbol_of.get(site.node)
         return values.get(symbol.bindings[0], site) if symbol else site  # type: ignore[call-overload,no-any-return]
 
-    found, json_flag = inner
-    is_json = _flag(actual(json_flag)) if json_flag else found.is_json
+    found, json_flag = inner.found, argument(inner.call, "deserialize_json", 2)
+    is_json = _flag(actual(Site(target.module, json_flag))) if json_flag else found.is_json
     return replace(
         found, key=actual(found.key), default=actual(found.default), is_json=is_json, wrapper=target
     )
 
 
 @remembered
-def wrapped_lookup(module: Module, function: Def) -> tuple[Lookup, Site | None] | None:
-    """For a function that only returns one look-up: that look-up, and its `deserialize_json` argument."""
+def wrapped_lookup(module: Module, function: Def) -> Wrapped | None:
+    """The look-up that a function does nothing but return."""
     body = function.body[ast.get_docstring(function, clean=False) is not None :]
     plain = all(last_name(decorator) == "staticmethod" for decorator in function.decorator_list)
     match [statement for statement in body if not isinstance(statement, ast.Import | ast.ImportFrom)]:
@@ -123,8 +128,7 @@ def wrapped_lookup(module: Module, function: Def) -> tuple[Lookup, Site | None] 
     else:
         cast = ""
     found = direct_lookup(module, call)
-    json_flag = argument(call, "deserialize_json", 2)
-    return found and (replace(found, cast=cast), json_flag and Site(module, json_flag))
+    return found and Wrapped(call, replace(found, cast=cast))
 
 
 def _defaults(target: Callee) -> dict[ast.arg | None, Site]:

@@ -35,8 +35,7 @@ def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
 
 def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
     """Why a look-up must stay as it is, wherever its value goes."""
-    module, call = site
-    variables = module.settings.variables
+    variables = site.module.settings.variables
     key = found.key_text
     if variables is not None and not found.is_connection and not found.default:
         if UNKNOWN not in key and key not in variables:
@@ -44,7 +43,12 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
                 f'the Variables file has no "{key}", and a missing key would now fail a task, not the import'
             )
             return Refusal("missing-key", reason, "set the Variable, or give it a default")
-    receiver = call.func
+    return patched_lookup(site)
+
+
+def patched_lookup(site: Site) -> Refusal | None:
+    """A test that replaces a module's `Variable` expects that module to call it."""
+    module, receiver = site.module, site.node.func
     while isinstance(receiver, ast.Attribute):
         receiver = receiver.value
     symbol = module.scopes.symbol_of.get(receiver)

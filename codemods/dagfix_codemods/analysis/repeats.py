@@ -1,0 +1,113 @@
+"""Look-ups that stay at parse time, and that one DAG file's parse makes more than once."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, wrapped_lookup
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.parse_calls import MANY, Place, in_loop, place_of, runs_while_parsing
+from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.work import parse_time_work
+
+if TYPE_CHECKING:
+    from dagfix_codemods.analysis.project import Project
+
+#: A file, and the line and column of a `Variable.get` call in it.
+Spot = tuple[str, int, int]
+Stays = Callable[[Module, ast.Call], bool]
+
+
+class Ask(NamedTuple):
+    """One place that asks for a key."""
+
+    key: tuple[str, bool | None]
+    #: The `Variable.get` that it comes to, which is in the wrapper if there is one.
+    spot: Spot
+    place: Place
+    looped: bool
+    #: The arm taken of each `if` around it.
+    arms: frozenset[tuple[int, bool]]
+
+
+class Repeat(NamedTuple):
+    key: str
+    spots: frozenset[Spot]
+
+
+def spot_of(module: Module, call: ast.Call) -> Spot:
+    return module.path, call.lineno, call.col_offset
+
+
+def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
+    def find() -> list[Repeat]:
+        paths = [p for p in (dag_file, *sorted(project.imports.loads(dag_file))) if _may_ask(project, p)]
+        asks = [
+            ask for path in paths for ask in project.fact(("asks", path), lambda: _asks(project, path, stays))
+        ]  # noqa: B023
+        runs = runs_while_parsing(project, dag_file) if asks else {}
+        by_key: defaultdict[tuple[str, bool | None], list[Ask]] = defaultdict(list)
+        for ask in asks:
+            if ask.place in runs:
+                by_key[ask.key].append(ask)
+        return [
+            Repeat(key, frozenset(ask.spot for ask in same))
+            for (key, _), same in by_key.items()
+            if any(ask.looped or runs[ask.place] >= MANY for ask in same) or _two_can_run(same)
+        ]
+
+    return project.fact(("repeats", dag_file), find)
+
+
+def _may_ask(project: Project, path: str) -> bool:
+    return any(
+        "Variable" in project.text(p) for p in (path, *(e.target for e in project.imports.edges_from(path)))
+    )
+
+
+def _two_can_run(asks: list[Ask]) -> bool:
+    return any(
+        first.place != second.place or not any((line, not arm) in second.arms for line, arm in first.arms)
+        for at, first in enumerate(asks)
+        for second in asks[:at]
+    )
+
+
+def _asks(project: Project, path: str, stays: Stays) -> list[Ask]:
+    module = project.module_or_none(path)
+    return list(_asks_of(module, stays)) if module else []
+
+
+def _asks_of(module: Module, stays: Stays) -> Iterator[Ask]:
+    for call, found, through in parse_time_work(module):
+        if through or not isinstance(found, Lookup) or found.is_connection or not _is_fixed_key(found):
+            continue
+        inner = Site(module, call)
+        if found.wrapper:
+            wrapped = wrapped_lookup(found.wrapper.module, found.wrapper.function)
+            assert wrapped is not None
+            inner = Site(found.wrapper.module, wrapped.call)
+        if is_cached_get(*inner) or when(*inner) & ~When.OUTSIDE != When.PARSE or not stays(module, call):
+            continue
+        ifs = [
+            (p.lineno, c in p.body)
+            for p, c in module.scopes.ancestors(call)
+            if isinstance(p, ast.If) and c is not p.test
+        ]
+        place = place_of(module, module.scopes.function(call))
+        yield Ask((found.label, found.is_json), spot_of(*inner), place, in_loop(module, call), frozenset(ifs))
+
+
+def _is_fixed_key(found: Lookup) -> bool:
+    """A key that is computed from locals probably differs from call to call."""
+    if found.key is None:
+        return False
+    module, node = found.key
+    symbols = [module.scopes.symbol_of.get(name) for name in ast.walk(node) if isinstance(name, ast.Name)]
+    return UNKNOWN not in found.key_text or all(
+        s and module.value_of(s.reads[0]) and not s.scope.parent for s in symbols
+    )

@@ -1,0 +1,145 @@
+"""Makes one look-up, ahead of the several in one file that ask for the same thing."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.lookups import direct_lookup
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
+from dagfix_codemods.analysis.scopes import Comprehension, Function
+from dagfix_codemods.edits import AddBlock, Edit, Replace
+from dagfix_codemods.model import Fix
+from dagfix_codemods.planning.places import is_free, is_placed
+from dagfix_codemods.source import comments
+from dagfix_codemods.transformers.imports import first_line
+
+
+def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
+    """None if one shared string would not do, or would be fetched where none was before."""
+    first = calls[0]
+    found = direct_lookup(module, first)
+    arguments = [*first.args, *(keyword.value for keyword in first.keywords)]
+    if not found or found.is_json is not False or not all(isinstance(arg, ast.Constant) for arg in arguments):
+        return None
+    if any(
+        ast.dump(c) != ast.dump(first) or not is_placed(module, c) or comments(module.source.text_of(c))
+        for c in calls
+    ):
+        return None
+    if any(isinstance(above, ast.Try) for call in calls for above, _ in module.scopes.ancestors(call)):
+        return None
+    home = _home(module, calls)
+    if home is None or not any(_always_runs(module, call, home) for call in calls):
+        return None
+    name, edits = _reused(module, calls, home) or _introduced(module, first, found.key_text, home) or ("", [])
+    if not name:
+        return None
+    edits += (Replace(module.path, module.source.span(call), name) for call in calls[not edits :])
+    return Fix(f"Fetch it once, into `{name}`", tuple(edits))
+
+
+def _home(module: Module, calls: list[ast.Call]) -> ast.Module | ast.FunctionDef | None:
+    """The function that holds every call and runs once; failing that, the top level of a file that nobody imports."""
+    project = module.project
+    functions = {module.scopes.function(call) for call in calls}
+    only = functions.pop() if len(functions) == 1 else None
+    payers = project.dag_files_loading(module.path)
+    if isinstance(only, ast.FunctionDef):
+        if all(runs_while_parsing(project, path)[place_of(module, only)] < MANY for path in payers):
+            return only
+    at_top = not any(module.scopes.function(call) for call in calls)
+    return module.tree if at_top or not project.imports.edges_to(module.path) else None
+
+
+def _always_runs(module: Module, node: ast.AST, home: ast.AST, depth: int = 0) -> bool:
+    for parent, child in module.scopes.ancestors(node):
+        if any(_may_leave(earlier) for earlier in _statements_before(parent, child)):
+            return False
+        if parent is home:
+            return True
+        if isinstance(parent, Function):
+            sites = [
+                site for role, site in callers(module, parent) if role is Role.CALL and site.module is module
+            ]
+            return depth < MANY and any(_always_runs(module, site.node, home, depth + 1) for site in sites)
+        if isinstance(parent, ast.If | ast.IfExp) and child is not parent.test:
+            return False
+        if isinstance(parent, ast.BoolOp | ast.While | ast.Match | ast.Try | ast.comprehension):
+            return False
+        loops = (
+            [parent]
+            if isinstance(parent, ast.For)
+            else parent.generators
+            if isinstance(parent, Comprehension)
+            else []
+        )
+        if not all(_is_filled(module, loop.iter) and not getattr(loop, "ifs", ()) for loop in loops):
+            return False
+    return False
+
+
+def _statements_before(parent: ast.AST, child: ast.AST) -> list[ast.stmt]:
+    body = getattr(parent, "body", None)
+    return (
+        body[: body.index(child)]
+        if isinstance(body, list) and child in body and not isinstance(parent, ast.Module)
+        else []
+    )
+
+
+def _may_leave(statement: ast.stmt) -> bool:
+    exits = ast.Return | ast.Continue | ast.Break
+    return not isinstance(statement, Function) and any(
+        isinstance(node, exits) for node in ast.walk(statement)
+    )
+
+
+def _is_filled(module: Module, looped: ast.expr) -> bool:
+    node = (module.value_of(looped) or (module, looped))[1]
+    match node:
+        case ast.Call(ast.Name("range"), [ast.Constant(int(count))]):
+            return count > 0
+        case ast.Call(ast.Attribute(owner, "items" | "values"), []) | ast.Call(
+            ast.Name("enumerate"), [owner]
+        ):
+            return _is_filled(module, owner)
+    return bool(getattr(node, "elts", None) or getattr(node, "keys", None))
+
+
+def _reused(module: Module, calls: list[ast.Call], home: ast.AST) -> tuple[str, list[Edit]] | None:
+    """The name that the first call is assigned to already."""
+    match module.parents[calls[0]]:
+        case ast.Assign([ast.Name() as target]) as statement if module.parents[statement] is home:
+            symbol = module.scopes.symbol_of[target]
+            if len(symbol.bindings) == 1 and all(
+                module.scopes.scope(c).lookup(target.id) is symbol for c in calls
+            ):
+                return target.id, []
+    return None
+
+
+def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tuple[str, list[Edit]] | None:
+    words = re.sub(r"\W+", "_", key, flags=re.ASCII).strip("_")
+    name = words.upper() if home is module.tree else words.lower()
+    name = next(
+        (n for n in (name, f"{name}_{'VALUE' if name.isupper() else 'value'}") if is_free(module, n)), ""
+    )
+    statement = next(child for parent, child in module.scopes.ancestors(first) if parent is home)
+    receiver = module.scopes.symbol_of.get(
+        next(node for node in ast.walk(first.func) if isinstance(node, ast.Name))
+    )
+    source = module.source
+    known = receiver and all(
+        getattr(binding, "lineno", 0) < statement.lineno for binding in receiver.bindings
+    )
+    if not name.isidentifier() or not known or source.before(source.span(statement).start).strip():
+        return None
+    line = first_line(statement)
+    while line > 1 and source.line(line - 1).lstrip().startswith("#"):
+        line -= 1
+    text = f"{source.indent_at(statement.lineno)}{name} = {ast.get_source_segment(source.text, first) if first.lineno == first.end_lineno else ast.unparse(first)}\n"
+    space = 2 if isinstance(statement, ast.FunctionDef | ast.ClassDef) and home is module.tree else 1
+    return name, [AddBlock(module.path, source.line_start(line), text, space)]

@@ -1,0 +1,84 @@
+"""`Variable.get` keeps nothing: a factory or loop that asks for a key nine times makes nine look-ups."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.airflow.names import VARIABLE_GET
+from dagfix_codemods.analysis.lookups import direct_lookup, writer_of
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.repeats import Repeat, repeats_in, spot_of
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.model import Finding, Fix, Refusal, Rule
+from dagfix_codemods.planning.hazards import VARIABLE_RULE, patched_lookup
+from dagfix_codemods.planning.hoisting import hoist
+from dagfix_codemods.planning.relocate import leaves_with_callers, relocate_lookup
+from dagfix_codemods.planning.variable_cache import through_own_cache, through_shared_cache
+from dagfix_codemods.suppress import is_wanted
+
+NAME = "repeated-variable"
+
+
+def check(module: Module) -> Iterator[Finding]:
+    calls = module.calls_by_name.get(VARIABLE_GET, ()) if "Variable" in module.source.text else ()
+    early = {spot_of(module, call): call for call in calls if When.PARSE in when(module, call)}
+    project = module.project
+    payers = project.dag_files_loading(module.path) if early else ()
+    repeats = [
+        r for path in payers for r in repeats_in(project, path, _stays) if not r.spots.isdisjoint(early)
+    ]
+    helpers = sorted({path for r in repeats for path, _, _ in r.spots if project.imports.edges_to(path)})
+    for group in _merged(repeats):
+        own = [early[spot] for spot in sorted(group.spots) if spot in early]
+        own = [call for call in own if is_wanted(module, NAME, call.lineno, call.end_lineno)]
+        if own:
+            remedy = _remedy(module, own, len(own) == len(group.spots), helpers)
+            yield module.finding(
+                NAME, own[0], group.key, f'"{group.key}" is fetched several times in one parse', remedy
+            )
+
+
+def _stays(module: Module, call: ast.Call) -> bool:
+    if not is_wanted(module, VARIABLE_RULE, call.lineno, call.end_lineno):
+        return True
+    return isinstance(relocate_lookup(module, call), Refusal) and not leaves_with_callers(
+        module, call, across_modules=True
+    )
+
+
+def _merged(repeats: list[Repeat]) -> list[Repeat]:
+    """Each DAG file sees its own part of a key's look-ups, and one wrapper serves many keys."""
+    groups: list[Repeat] = []
+    for repeat in dict.fromkeys(repeats):
+        touching = [group for group in groups if not group.spots.isdisjoint(repeat.spots)]
+        groups = [group for group in groups if group not in touching]
+        groups.append(
+            Repeat([*touching, repeat][0].key, repeat.spots.union(*(group.spots for group in touching)))
+        )
+    return groups
+
+
+def _remedy(module: Module, calls: list[ast.Call], all_here: bool, helpers: list[str]) -> Fix | Refusal:
+    project = module.project
+    for call in calls:
+        found = direct_lookup(module, call)
+        assert found is not None
+        if writer := writer_of(project, found.key_text, {module.path}, at_parse_time=True):
+            reason = f"{writer} may set it between two look-ups"
+            return Refusal("variable-is-set", reason, "set the Variable once, outside the DAG files")
+        if patched := patched_lookup(Site(module, call)):
+            return patched
+    if all_here and (hoisted := hoist(module, calls)):
+        return hoisted
+    if plugin := next(
+        (p for p in (module.path, *project.imports.loaders(module.path)) if "/plugins/" in f"/{p}"), None
+    ):
+        reason = f"{plugin} is a plugin, and its process outlives a parse"
+        return Refusal("plugin", reason, "fetch it in the DAG file, and pass the value in")
+    if not helpers:
+        return through_own_cache(module, calls)
+    return through_shared_cache(module, calls, module.path if module.path in helpers else helpers[0])
+
+
+RULE = Rule(NAME, "One parse fetches the same Variable several times", check, goes_last=True)

@@ -301,7 +301,11 @@ def _is_identity_test(node: ast.AST) -> bool:
 
 
 def _is_unpacked_into(container: ast.AST, node: ast.AST) -> bool:
-    return isinstance(container, ast.Dict) and (None, node) in zip(container.keys, container.values)  # noqa: B905
+    return (
+        isinstance(container, ast.Dict)
+        and node in container.values
+        and container.keys[container.values.index(node)] is None
+    )
 
 
 def _only_picks_an_empty_fallback(node: ast.AST) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _KINDS = {"operators", "sensors", "transfers"}
 _BASES = {
@@ -46,14 +46,15 @@ def spellings(failures: dict[str, str]) -> Iterator[Spelling]:
             old_module = old_module if old_module.startswith("airflow.") else f"{module}.{old_module}"
             promised.setdefault(old_module, []).extend(names)
         # 1.10 also offers the classes of a package's modules from the package itself.
-        for table in ("_operators", "_sensors"):
-            for names in members.get(table, {}).values():
-                promised.setdefault(module, []).extend(names)
+        for name, home in members.get("_attribute_modules", {}).items():
+            value = _load(f"{module}.{home}", name, failures)
+            if is_operator(value):
+                yield Spelling(f"{module}.{name}", value, True)
         promised.setdefault(module, []).extend(set(members.get("__all__", ())) - set(members))
     for module, names in promised.items():
         for name in names:
             value = _load(module, name, failures)
-            if isinstance(value, type) and is_operator(value):
+            if is_operator(value):
                 yield Spelling(f"{module}.{name}", value, True)
 
 
@@ -65,7 +66,7 @@ def _operator_modules() -> Iterator[str]:
             yield ".".join(("airflow", *parts)).replace(".__init__", "")
 
 
-def _load(module: str, name: str | None, failures: dict[str, str]) -> object:
+def _load(module: str, name: str | None, failures: dict[str, str]) -> Any:
     try:
         loaded = importlib.import_module(module)
         return getattr(loaded, name) if name else loaded

@@ -33,9 +33,9 @@ class Function(NamedTuple):
 
 
 def own_classes(operator: type) -> list[type]:
-    """The classes of the MRO that are no part of BaseOperator."""
+    """The classes of the MRO that are no part of BaseOperator, nor of logging, which 3 mixes in apart."""
     base = next(cls for cls in operator.__mro__ if cls.__name__ == "BaseOperator")
-    return [cls for cls in operator.__mro__ if cls not in base.__mro__]
+    return [cls for cls in operator.__mro__ if cls not in base.__mro__ and cls.__name__ != "LoggingMixin"]
 
 
 @cache
@@ -76,7 +76,8 @@ def walk(tree: ast.AST) -> list[ast.AST]:
 
 
 def parent(node: ast.AST) -> ast.AST:
-    return vars(node)["parent"]
+    found: ast.AST = vars(node)["parent"]
+    return found
 
 
 @cache

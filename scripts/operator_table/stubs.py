@@ -45,7 +45,7 @@ def _is_stub(cls: type) -> bool:
 class _StubModule(ModuleType):
     __version__ = _VERSION
 
-    def __getattr__(self, name: str) -> Stub:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         setattr(self, name, _stub(name))

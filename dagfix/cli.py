@@ -19,6 +19,7 @@ COMMANDS = {
     "check": ("dagfix.check", "report, show or fix findings (the default)"),
     "verify": ("dagfix.live.verify", "run your DAG files to check that a change leaves every DAG as it was"),
     "profile": ("dagfix.live.profile", "run your DAG files to measure what parsing them costs"),
+    "lsp": ("dagfix.lsp.command", "serve diagnostics and quick-fixes to an editor"),
     "explain": ("dagfix.explain", "print a rule's page, or list the rules"),
     "completion": ("dagfix.completion", "print a completion script for your shell"),
 }
@@ -28,8 +29,8 @@ EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Syntax trees are many objects and no garbage, so frequent collections only cost time.
-    gc.set_threshold(200_000, 20, 100)
+    # Imports and syntax trees make many objects and little garbage, so frequent collections only cost time.
+    gc.set_threshold(100_000, 2, 2)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -57,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.excepthook(*sys.exc_info())
         terminal.error("this is a bug in dagfix; please report it")
         return EXIT_ERROR
+    if argv is None:
+        gc.freeze()  # The process is about to end, and need not take every tree apart first.
     return code
 
 

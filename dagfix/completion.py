@@ -9,6 +9,17 @@ import shtab
 from dagfix import cli
 from dagfix.errors import EXIT_CLEAN
 
+_ZSH_DISPATCH = "  _arguments -C -s $_shtab_dagfix_options\n"
+_ZSH_COMMANDS = """\
+  (( CURRENT == 2 )) && _shtab_dagfix_commands
+  if (( CURRENT > 2 )) && [[ $words[2] != *[^a-z]* && -v _shtab_dagfix_$words[2]_options ]]; then
+    local spec=_shtab_dagfix_$words[2]_options
+    shift words; (( CURRENT-- ))
+    _arguments -C -s ${(P)spec}
+    return
+  fi
+"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
@@ -16,10 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    print(shtab.complete(_whole_parser(), args.shell))
+    script = shtab.complete(_whole_parser(), args.shell)
+    # The first word is a command or a path, and shtab offers only one of the two.
     if args.shell == "bash":
-        # The first word is a command or a path, and shtab offers only the commands.
-        print("compopt -o default dagfix")
+        script += "\ncompopt -o default dagfix"
+    elif args.shell == "zsh":
+        script = script.replace(_ZSH_DISPATCH, _ZSH_COMMANDS + _ZSH_DISPATCH)
+    print(script)
     return EXIT_CLEAN
 
 

@@ -33,8 +33,7 @@ class Content:
 
 def decode(data: bytes, path: str) -> Content:
     """Decode by Python's own rule. Bad bytes are kept, so that the text can still be searched."""
-    if len(data) > MAX_FILE_BYTES:
-        raise SourceError(f"larger than the limit of {MAX_FILE_SIZE:,} characters")
+    _check_size(len(data))
     if not path.endswith(".py"):
         return Content(data.decode("utf-8-sig", "surrogateescape"), "utf-8")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -46,6 +45,11 @@ def decode(data: bytes, path: str) -> Content:
         return Content(data.decode(encoding, "surrogateescape"), encoding)
     except (SyntaxError, LookupError, UnicodeError) as error:
         raise SourceError(f"its coding line cannot be used: {error}") from None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise SourceError(f"larger than the limit of {MAX_FILE_SIZE:,} characters")
 
 
 class ProjectFiles(Mapping[str, str]):
@@ -96,7 +100,8 @@ class ProjectFiles(Mapping[str, str]):
             status = os.stat(location)
             if not stat.S_ISREG(status.st_mode):
                 raise SourceError("not a regular file")
-            with open(location, "rb") as file:
-                return file.read(MAX_FILE_BYTES + 1) if status.st_size > MAX_FILE_BYTES else file.read()
+            _check_size(status.st_size)
+            with open(location, "rb", buffering=0) as file:
+                return file.readall()
         except OSError as error:
             raise SourceError(f"cannot be read: {cause(error)}") from None

@@ -175,7 +175,7 @@ def _confined(finding: Finding, writable: Callable[[str], bool]) -> Finding:
     outside = sorted(path for path in finding.fix.paths if not writable(path)) if finding.fix else []
     if not outside:
         return finding
-    reason = f"the fix must also change {outside[0]}, which is outside the paths given"
+    reason = f"the fix must change {outside[0]}, which is outside the paths given, excluded or symlinked"
     return replace(
         finding, fix=None, refusal=Refusal("outside-paths", reason, "run dagfix on the whole project")
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import gc
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
@@ -91,6 +92,7 @@ class Project:
         """Lets trees go once there are many. Call it only while no `Module` is in use."""
         if self._parsed_size > _TREE_BUDGET:
             self._parsed, self._modules, self._parsed_size = {}, {}, 0
+            gc.collect()  # trees have cycles, and the command seldom collects by itself
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Remembers a small answer that holds no tree, so that it outlives `release`."""

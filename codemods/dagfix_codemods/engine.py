@@ -200,11 +200,10 @@ def _choose(
 
 
 def _affected(project: Project, changed: Iterable[str], findings: list[Finding]) -> set[str]:
-    """The files whose findings may differ once these have changed.
-
-    No fix adds parse-time work, so beyond the changed files only those with findings can differ.
-    """
-    return {*changed, *(finding.path for finding in findings)} if changed else set()
+    """The files whose findings may differ once these have changed: no fix adds work to an unrelated file."""
+    graph = project.imports
+    near = {other for path in changed for other in (path, *graph.dependents(path))}
+    return near | {finding.path for finding in findings}
 
 
 def _edits_by_path(findings: Iterable[Finding], paths: set[str]) -> dict[str, list[Edit]]:

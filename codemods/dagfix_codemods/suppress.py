@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dagfix_codemods.analysis.module import Module, remembered
-from dagfix_codemods.source import STRING_OR_COMMENT
+from dagfix_codemods.source import STRING_OR_COMMENT, Source
 
 _IGNORE = re.compile(r"#\s*dagfix:\s*ignore\b(?:\[([^\]]*)\])?")
 
@@ -30,3 +30,18 @@ def is_wanted(module: Module, rule: str, first_line: int, last_line: int | None)
     """Whether a rule that is on by default may change these lines, on behalf of another rule's fix."""
     selected = module.settings.rules
     return (selected is None or rule in selected) and not is_silenced(module, rule, first_line, last_line)
+
+
+def with_ignore(source: Source, rule: str, first_line: int, last_line: int) -> str | None:
+    """The text with `rule` silenced on one of these lines. None if no comment can end any of them."""
+    text = source.text
+    for line in range(first_line, last_line + 1):
+        end = source.line_start(line) + len(source.line(line))
+        token = next((each for each in STRING_OR_COMMENT.finditer(text) if each.end() >= end), None)
+        if token and token.start() < end and token["comment"]:
+            if (known := _IGNORE.search(text, token.start(), end)) and known[1]:
+                return f"{text[: known.end(1)]}, {rule}{text[known.end(1) :]}"
+        elif (token and token.start() < end < token.end()) or text.endswith("\\", 0, end):
+            continue
+        return f"{text[:end].rstrip(' ')}  # dagfix: ignore[{rule}]{text[end:]}"
+    return None

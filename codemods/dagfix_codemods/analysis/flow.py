@@ -80,11 +80,16 @@ class Sink(NamedTuple):
 _Step = tuple[Site, Held] | Sink | Refusal
 
 
-def follow(start: Site, viewer: Module, handled: Callable[[Site], bool | Refusal]) -> list[Sink] | Refusal:
-    """`handled` says whether a read of a name is taken care of in another way, or why it is not."""
+def follow(
+    start: Site, viewer: Module, handled: Callable[[Site], bool | Refusal], frames: tuple[Frame, ...] = ()
+) -> list[Sink] | Refusal:
+    """`handled` says whether a read of a name is taken care of in another way, or why it is not.
+
+    With `frames`, the text is followed out of its function to that one call only.
+    """
     sinks: list[Sink] = []
     walker = _Walker(viewer, handled)
-    todo = [(start, Held())]
+    todo = [(start, Held(frames=frames))]
     laps: dict[tuple[Site, Keys, tuple[Frame, ...]], set[tuple[str, str]]] = {}
     for site, held in todo:
         for step in walker.steps(site, held):

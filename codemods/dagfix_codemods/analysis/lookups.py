@@ -13,9 +13,11 @@ from dagfix_codemods.analysis.calls import (
     callee,
     has_unpacked_arguments,
     last_name,
+    operator_name,
     parameter,
 )
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.parse_calls import calls_in
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
@@ -26,6 +28,9 @@ if TYPE_CHECKING:
 #: The function that `repeated-variable` writes.
 CACHED_GET = "cached_variable"
 _GET_CONNECTION = ("airflow.Connection.get_connection_from_secrets", "airflow.Connection.get")
+_CASTS = ("builtins.int", "builtins.str")
+#: A function that goes on for longer after its look-up is there for something else.
+_WRAPPER_LINES = 15
 _WRITES = ("set", "update", "delete", "setdefault")
 
 
@@ -41,6 +46,8 @@ class Lookup:
     cast: str = ""
     #: The function that only wraps the call, if the call is made through one.
     wrapper: Callee | None = None
+    #: False if the wrapper does something with the value that a template would not.
+    is_plain: bool = True
 
     @property
     def key_text(self) -> str:
@@ -105,30 +112,43 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
 
 @remembered
 def wrapped_lookup(module: Module, function: Def) -> Wrapped | None:
-    """The look-up that a function does nothing but return."""
-    body = function.body[ast.get_docstring(function, clean=False) is not None :]
+    """The look-up that a function is there to make."""
     plain = all(last_name(decorator) == "staticmethod" for decorator in function.decorator_list)
+    if not plain or not isinstance(function, ast.FunctionDef) or function.name == CACHED_GET:
+        return None
+    return _only_returned(module, function) or _forwarded(module, function)
+
+
+def _only_returned(module: Module, function: Def) -> Wrapped | None:
+    body = function.body[ast.get_docstring(function, clean=False) is not None :]
     match [statement for statement in body if not isinstance(statement, ast.Import | ast.ImportFrom)]:
-        case [ast.Return(ast.Call() as call)] if plain and isinstance(function, ast.FunctionDef):
+        case [ast.Return(ast.Call() as call)]:
             pass
-        case [ast.Assign([ast.Name(name)], ast.Call() as call), ast.Return(ast.Name(same))] if (
-            plain and name == same
-        ):
+        case [ast.Assign([ast.Name(name)], ast.Call() as call), ast.Return(ast.Name(same))] if name == same:
             pass
         case _:
             return None
-    cast = module.qualified(call.func).removeprefix("builtins.")
-    if (
-        cast in ("int", "str")
-        and len(call.args) == 1
-        and isinstance(call.args[0], ast.Call)
-        and not call.keywords
-    ):
-        call = call.args[0]
-    else:
-        cast = ""
+    cast = ""
+    match call:
+        case ast.Call(func, [ast.Call() as inner], []) if module.qualified(func) in _CASTS:
+            call, cast = inner, last_name(func)
     found = direct_lookup(module, call)
     return found and Wrapped(call, replace(found, cast=cast))
+
+
+def _forwarded(module: Module, function: Def) -> Wrapped | None:
+    """A function that takes the key, and adds a fallback or some parsing of its own."""
+    calls = calls_in(module).get(function, [])
+    made = [Wrapped(call, found) for call in calls if (found := direct_lookup(module, call))]
+    if len(made) != 1 or not made[0].found.key or any(operator_name(module, call) for call in calls):
+        return None
+    call, found = made[0]
+    assert found.key is not None
+    symbol = module.scopes.symbol_of.get(found.key.node)
+    takes_key = symbol and len(symbol.bindings) == 1 and isinstance(symbol.bindings[0], ast.arg)
+    returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
+    small = (function.end_lineno or 0) - call.lineno < _WRAPPER_LINES
+    return Wrapped(call, replace(found, is_plain=False)) if takes_key and returns and small else None
 
 
 def _defaults(target: Callee) -> dict[ast.arg | None, Site]:

@@ -25,9 +25,19 @@ class Operator:
     template_fields: frozenset[str]
     template_ext: frozenset[str]
 
-    def stores(self, keyword: str, *, inside: bool) -> bool:
-        """Whether Airflow's constructor keeps a template, whole or `inside` a longer value, as it is."""
-        return all(keyword in b.stored or (inside and keyword in b.stored_inside) for b in self.bases)
+    def stores(self, keyword: str, *, inside: bool, in_container: bool) -> bool:
+        """Whether Airflow's constructor keeps a template as it is: whole, or as a part of the value."""
+        return all(
+            keyword in base.stored
+            or (inside and keyword in base.stored_inside)
+            or (in_container and keyword in base.stored_in_containers)
+            for base in self.bases
+        )
+
+    @property
+    def drops_fields(self) -> bool:
+        """Airflow's constructor may copy one field into another, trusting that both are rendered."""
+        return any(base.template_fields - self.template_fields for base in self.bases)
 
     def early_reader(self, field: str) -> Site | None:
         """Code of the project's own classes that reads a field before it is rendered."""

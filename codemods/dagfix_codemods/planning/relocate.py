@@ -55,7 +55,9 @@ def moves_of_callers(module: Module, function: Def, across_modules: bool) -> lis
 
 
 def as_fix(module: Module, node: ast.AST, move: Deferral) -> Fix:
-    return Fix(_title(move, None), tuple(move.edits), runtime_keys=_keys(module, node) if move.homes else ())
+    return Fix(
+        _title(move, None), tuple(move.edits), runtime_keys=runtime_keys(module, node) if move.homes else ()
+    )
 
 
 @remembered
@@ -77,7 +79,13 @@ def relocate_lookup(module: Module, call: ast.Call) -> Fix | Refusal:
 
 def _deepest(site: Site, refusal: Refusal) -> Refusal:
     """The first thing in the way may be a mere step towards a reason that no rewording would lift."""
-    if refusal.cause not in ("used-while-parsing", "type-would-change", "computed-key", "computed-default"):
+    if refusal.cause not in (
+        "used-while-parsing",
+        "type-would-change",
+        "computed-key",
+        "computed-default",
+        "wrapper-does-more",
+    ):
         return refusal
     native = unusual_rendering(site.module) if refusal.cause == "type-would-change" else None
     return graph_use(site) or native or refusal
@@ -85,8 +93,8 @@ def _deepest(site: Site, refusal: Refusal) -> Refusal:
 
 def _carrier(module: Module, node: ast.AST) -> Carrier | Refusal:
     function = module.scopes.function(node)
-    if when(module, node) & ~When.OUTSIDE != When.PARSE:
-        reason = f"`{getattr(function, 'name', 'lambda')}` runs both while the file is parsed and later"
+    if isinstance(function, Def) and when(module, node) & ~When.OUTSIDE != When.PARSE:
+        reason = f"`{function.name}` runs both while the file is parsed and later"
         return Refusal("unknown-timing", reason, "split the function, or pass the value to it")
     return carrier_around(module, node)
 
@@ -104,7 +112,7 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
     module, call = site
     if isinstance(carrier, Refusal) and carrier.cause == "unknown-timing":
         raise Refused(carrier)
-    _check_replaceable(site, found)
+    check_replaceable(site, found)
     written = templates(site, value_of(site, found), module, _handled(carrier))
     move = Deferral()
     if isinstance(carrier, Carrier):
@@ -119,10 +127,10 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
                 raise Refused(planned)
             move.edits += planned.edits
     edits = tuple(dict.fromkeys((*written.edits, *move.edits)))
-    return Fix(_title(move, written), edits, runtime_keys=_keys(module, call))
+    return Fix(_title(move, written), edits, runtime_keys=runtime_keys(module, call))
 
 
-def _check_replaceable(site: Site, found: Lookup) -> None:
+def check_replaceable(site: Site, found: Lookup) -> None:
     """Raises Refused if the call itself does something that a template would not."""
     module, call = site
     for parent, child in module.scopes.ancestors(call):
@@ -167,9 +175,12 @@ def _on_demand(site: Site, found: Lookup, carrier: Carrier) -> Fix | None:
         read for each in family for read in (*each.early, *(r for r, c in each.derived if c not in family))
     ]
     inlined = dict(_inlined(site, found, carrier, reads))
-    places = {place_of(m, m.scopes.function(node)) for m, node in reads if node not in inlined}
-    if any(not when(*read) & When.PARSE for read in reads):
-        return None  # we could not tell who pays
+    # A read in a function that we cannot follow counts against every file that loads its module.
+    places = {
+        place_of(m, m.scopes.function(node) if When.PARSE in when(m, node) else None)
+        for m, node in reads
+        if node not in inlined
+    }
     payers = project.dag_files_loading(module.path)
     if all(not places.isdisjoint(runs_while_parsing(project, path)) for path in payers):
         return None
@@ -180,7 +191,7 @@ def _on_demand(site: Site, found: Lookup, carrier: Carrier) -> Fix | None:
     return Fix(
         f"Fetch it only where it is used, through `{move.homes[0]}()`",
         edits,
-        runtime_keys=_keys(module, call),
+        runtime_keys=runtime_keys(module, call),
     )
 
 
@@ -193,7 +204,7 @@ def _inlined(
     direct = {*carrier.early, *(read for read, _ in carrier.derived)}
     for read in (read for read in reads if read in direct and when(*read) & ~When.OUTSIDE == When.PARSE):
         try:
-            _check_replaceable(site, found)
+            check_replaceable(site, found)
             written = templates(read, value_of(site, found), site.module, lambda _: False)
         except Refused:
             continue
@@ -201,7 +212,7 @@ def _inlined(
             yield read.node, written
 
 
-def _keys(module: Module, node: ast.AST) -> tuple[str, ...]:
+def runtime_keys(module: Module, node: ast.AST) -> tuple[str, ...]:
     made = [found for _, found in lookups_made(module, node) if not found.is_connection]
     return tuple(dict.fromkeys(found.key_text for found in made if UNKNOWN not in found.key_text))
 

@@ -82,8 +82,12 @@ def _field(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
         yield Refusal(
             "read-unrendered", reason, "write it in the code, or keep it in a file (dagfix materialize)"
         )
+    if any(name in base.rerendered for base in operator.bases) or argument(sink.call.node, "templates_exts"):
+        reason = f"{place} passes it as `{name}`, which {operator.name} renders in a way of its own"
+        yield Refusal("unknown-operator", reason, "write the template by hand, and test it")
     reader = operator.early_reader(name)
-    if reader or not (sink.stored_by_project or operator.stores(name, inside=not sink.held.is_whole)):
+    stored = operator.stores(name, inside=not sink.held.is_whole, in_container=bool(sink.held.keys))
+    if reader or not (sink.stored_by_project or (stored and not operator.drops_fields)):
         where = f" ({reader.module.path}:{reader.node.lineno})" if reader else ""
         reason = (
             f"{place} passes it as `{name}`, which the constructor of {operator.name} reads unrendered{where}"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from dagfix_codemods.airflow import jinja
 from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
-from dagfix_codemods.analysis.flow import follow
+from dagfix_codemods.analysis.flow import Frame, follow
 from dagfix_codemods.analysis.lookups import Lookup
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.obstacles import obstacle
@@ -54,6 +54,9 @@ class Templates:
 def value_of(site: Site, found: Lookup) -> Value:
     """Raises Refused if no template can make this look-up."""
     module = site.module
+    if found.wrapper and not found.is_plain:
+        reason = f"`{found.wrapper.function.name}` does more than fetch it, which a template would not"
+        raise Refused(Refusal("wrapper-does-more", reason, "call it inside the task"))
     key = found.key and (found.key[0].value_of(found.key[1]) or found.key).node
     if not isinstance(key, ast.Constant) or not isinstance(key.value, str) or found.is_json is None:
         raise Refused(
@@ -86,7 +89,11 @@ def value_of(site: Site, found: Lookup) -> Value:
 
 
 def templates(
-    start: Site, value: Value, viewer: Module, handled: Callable[[Site], bool | Refusal]
+    start: Site,
+    value: Value,
+    viewer: Module,
+    handled: Callable[[Site], bool | Refusal],
+    frames: tuple[Frame, ...] = (),
 ) -> Templates:
     """Raises Refused unless every parse-time use of the value can take a template."""
     done, todo = Templates(), [(start, value)]
@@ -94,7 +101,7 @@ def templates(
         if held.kind != TEXT:
             todo += _narrowed(site, held, viewer, handled, done)
             continue
-        sinks = follow(site, viewer, handled)
+        sinks = follow(site, viewer, handled, frames)
         shown = None if held.shown is _ABSENT else str(held.shown)
         refusal = (
             sinks

@@ -2,35 +2,41 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.lookups import Lookup
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.work import parse_time_work
-from dagfix_codemods.model import Finding, Refusal, Rule
+from dagfix_codemods.model import Finding, Fix, Refusal, Rule
 from dagfix_codemods.planning.deferral import Deferral
 from dagfix_codemods.planning.hazards import VARIABLE_RULE
 from dagfix_codemods.planning.relocate import as_fix, leaves_with_callers, move_to_tasks, relocate_lookup
+from dagfix_codemods.planning.twins import call_twin, callers_take_twin
 
 
 def check(module: Module) -> Iterator[Finding]:
     for call, found, through in parse_time_work(module):
         if not isinstance(found, Lookup) or found.is_connection:
             continue
-        message = f'"{found.label}" is fetched on every parse'
-        if through is None:
-            remedy = relocate_lookup(module, call)
-            if not (isinstance(remedy, Refusal) and leaves_with_callers(module, call, across_modules=True)):
-                yield module.finding(VARIABLE_RULE, call, found.label, message, remedy)
-        elif isinstance(move := move_to_tasks(module, call, True), Deferral):
-            # Otherwise the look-up is reported where it is written.
-            yield module.finding(
-                VARIABLE_RULE,
-                call,
-                found.label,
-                f"{message}, by `{through.name}`",
-                as_fix(module, call, move),
-            )
+        remedy = _remedy_at_call(module, call) if through else _remedy(module, call)
+        message = f'"{found.label}" is fetched on every parse' + (f", by `{through.name}`" if through else "")
+        if remedy:
+            yield module.finding(VARIABLE_RULE, call, found.label, message, remedy)
+
+
+def _remedy(module: Module, call: ast.Call) -> Fix | Refusal | None:
+    remedy = relocate_lookup(module, call)
+    solved_above = isinstance(remedy, Refusal) and (
+        leaves_with_callers(module, call, across_modules=True) or callers_take_twin(module, call)
+    )
+    return None if solved_above else remedy
+
+
+def _remedy_at_call(module: Module, call: ast.Call) -> Fix | None:
+    """With no fix here, the look-up is reported where it is written."""
+    move = move_to_tasks(module, call, True)
+    return as_fix(module, call, move) if isinstance(move, Deferral) else call_twin(module, call)
 
 
 RULE = Rule(VARIABLE_RULE, "A Variable is fetched while DAG files are parsed", check)

@@ -10,6 +10,7 @@ from dagfix_codemods.settings import Settings
 from dagfix_codemods.source import Source, Span, comments
 from dagfix_codemods.transformers.imports import import_lines
 from dagfix_codemods.transformers.splice import Piece, gap, insert, reindent, shares_line, splice
+from dagfix_codemods.transformers.wrap import joined
 
 
 class Moves:
@@ -123,7 +124,8 @@ class Moves:
             code = reindent(self._text(defer.statement), indent, inner)
             code += f"{comment}{newline}{inner}return {accessor.value}"
         else:
-            code = f"return {reindent(self._text(accessor.value), indent, inner)}{comment}"
+            value = reindent(self._text(accessor.value), indent, inner)
+            code = f"return {joined(value, self._settings.line_length - len(f'{inner}return '))}{comment}"
         text = (
             f"{indent}@{accessor.decorator}{newline}{indent}def {accessor.name}(){returns}:{newline}"
             f"{imports}{gap(1) if imports else ''}{inner}{code}{newline}{space}"

@@ -23,7 +23,7 @@ from dagfix_codemods.source import Source, Span
 from dagfix_codemods.transformers.imports import edited_imports, needed_imports, type_checking_block
 from dagfix_codemods.transformers.moves import Moves
 from dagfix_codemods.transformers.splice import Piece, deletions, gap, insert, settle, splice
-from dagfix_codemods.transformers.strings import inlined
+from dagfix_codemods.transformers.strings import filled_strings
 
 E = TypeVar("E")
 
@@ -55,7 +55,7 @@ def render(module: Module, edits: Iterable[Edit]) -> str:
     changed, gone = edited_imports(source, module.scopes.imports, import_edits, moves.carried)
     pieces += changed + deletions(source, gone + moves.gone, moves.carried)
     pieces += (Piece(edit.span, lines(edit.text)) for edit in of(Replace) if not edit.in_copies)
-    pieces += _strings(source, of(Inline))
+    pieces += filled_strings(source, of(Inline))
     pieces += _arguments(source, of(AddArgument))
     text = settle(splice(source.text, pieces), source.newline)
     return text if ends_in_newline else text.removesuffix(source.newline)
@@ -65,14 +65,6 @@ def _with_final_newline(source: Source) -> Source:
     ended = Source(source.path, source.text + source.newline)
     ended.tree = source.tree
     return ended
-
-
-def _strings(source: Source, edits: list[Inline]) -> Iterator[Piece]:
-    by_literal: defaultdict[Span, list[Inline]] = defaultdict(list)
-    for edit in edits:
-        by_literal[edit.literal].append(edit)
-    for group in by_literal.values():
-        yield from inlined(source, group)
 
 
 def _arguments(source: Source, edits: list[AddArgument]) -> Iterator[Piece]:

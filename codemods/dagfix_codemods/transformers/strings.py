@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 
 from dagfix_codemods.edits import Inline
-from dagfix_codemods.source import Source
+from dagfix_codemods.source import Source, Span
 from dagfix_codemods.transformers.splice import Piece, splice
 
 
@@ -23,7 +24,14 @@ def escape(text: str, quote: str) -> str:
     return escaped.replace(quote, f"\\{quote}")
 
 
-def inlined(source: Source, edits: list[Inline]) -> list[Piece]:
+def filled_strings(source: Source, edits: list[Inline]) -> list[Piece]:
+    by_literal: defaultdict[Span, list[Inline]] = defaultdict(list)
+    for edit in edits:
+        by_literal[edit.literal].append(edit)
+    return [piece for group in by_literal.values() for piece in _filled(source, group)]
+
+
+def _filled(source: Source, edits: list[Inline]) -> list[Piece]:
     """Fills placeholders of one f-string. With none left, it becomes a plain string."""
     span = edits[0].literal
     rest = splice(source.text, (Piece(edit.span, "") for edit in edits), span)

@@ -15,6 +15,7 @@ IGNORED = {
     "fileloc": "a path: a DAG is the same in whichever file it is defined",
     "relative_fileloc": "a path",
     "processor_dags_folder": "a path",
+    "task_module": "an operator of the project may move; its class is compared",
     "python_callable_name": "holds the name of the module; the function's own name is compared",
 }
 NOTHING = "<nothing>"

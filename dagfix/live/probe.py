@@ -359,8 +359,10 @@ def audit(event: str, args: tuple[Any, ...]) -> None:
 
 
 def note_file(path: str) -> None:
+    if path.endswith((".py", ".pyc")):
+        return
     below = below_project(stack())
-    is_code = path.endswith((".py", ".pyc")) or any("importlib" in f.f_code.co_filename for f in below)
+    is_code = any("importlib" in frame.f_code.co_filename for frame in below)
     # Libraries read their own data, such as time zones. That is no file of the user's choosing.
     if not is_code and (in_project(path) or not below):
         record("file", relative(path) if in_project(path) else path)
@@ -573,7 +575,6 @@ def watch_airflow() -> None:
     around(load("airflow.models.variable").Variable, "get", Values.get)
     around(load("airflow.models.variable").Variable, "set", Values.put)
     if State.major > 2:
-        load("airflow.sdk.execution_time.cache")
         around(load("airflow.sdk").Variable, "get", Values.get)
         around(load("airflow.sdk.execution_time.context").VariableAccessor, "get", Values.get)
 
@@ -585,6 +586,7 @@ def watch_airflow() -> None:
 PLUMBING = frozenset(
     {"dag", "task_group", "log", "logger_name", "log_config_logger_name", "default_args", "lock"}
     | {"BaseOperator__init_kwargs", "expand_input", "op_kwargs_expand_input", "partial_kwargs"}
+    | {"unrendered_bash_command"}
 )
 MAX_DEPTH = 12
 TEMPLATERS = ("airflow.sdk.definitions._internal.templater:Templater", "airflow.template.templater:Templater")
@@ -729,6 +731,7 @@ def describe_task(task: Any, serialized: dict[str, Any], code: list[Any]) -> dic
     """Its serialized form, overlaid with all that it holds once rendered, which is more."""
     context, environment = template_context(task), task.dag.get_template_env()
     fields = {name.lstrip("_"): describe(value, code) for name, value in serialized.items()}
+    fields["class"] = qualified(type(task))
     for name in ("partial_kwargs", "expand_input", "op_kwargs_expand_input"):
         fields.pop(name, None)
     mapped: dict[str, Any] = {}
@@ -1250,10 +1253,12 @@ FOREIGN_SETTING = re.compile(
 WARM_UP = """
 import datetime
 from airflow import DAG
+from airflow.models import Variable
 try:
     from airflow.sdk import task
 except ImportError:
     from airflow.decorators import task
+Variable.get("dagfix_warm_up", None)
 with DAG("dagfix_warm_up", schedule="@daily", start_date=datetime.datetime(2024, 1, 1)):
     task(lambda: 1, task_id="one")()
 """
@@ -1290,8 +1295,18 @@ def start_airflow(will_run: bool) -> str:
         load("airflow.utils.db").initdb()
     else:
         # Much quicker, and enough for the queries that DAG files make.
-        for name in ("variable", "connection", "slot_pool", "dag", "dag_run", "task_instance", "xcom"):
-            load("airflow.models.base").Base.metadata.tables[name].create(settings.engine)
+        for name, table in load("airflow.models.base").Base.metadata.tables.items():
+            if name in (
+                "variable",
+                "connection",
+                "team",
+                "slot_pool",
+                "dag",
+                "dag_run",
+                "task_instance",
+                "xcom",
+            ):
+                table.create(settings.engine)
     warm_up(will_run)
     settings.Session.remove()
     settings.engine.dispose()
@@ -1307,6 +1322,10 @@ def warm_up(will_run: bool) -> None:
         for module in pkgutil.iter_modules(load(f"{package}.{kind}").__path__):
             if module.name in ("bash", "python", "empty", "trigger_dagrun", "external_task"):
                 load(f"{package}.{kind}.{module.name}")
+    # Airflow has these loaded by the time that it forks for a file.
+    loaded = ("cache", "supervisor") if State.major > 2 else ()
+    for name in ("cryptography.fernet", *(f"airflow.sdk.execution_time.{name}" for name in loaded)):
+        load(name)
     path = pathlib.Path(State.home, "dags", "warm_up.py")
     path.parent.mkdir()
     path.write_text(WARM_UP)

@@ -122,9 +122,10 @@ def _judge_once(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
 
 
 def _observe(session: Session, trees: Sequence[Tree]) -> list[Observation]:
-    wanted = [tree.only is None or bool(tree.only) for tree in trees]
-    seen = iter(session.observe([tree for tree, is_wanted in zip(trees, wanted, strict=True) if is_wanted]))
-    return [next(seen) if is_wanted else Observation() for is_wanted in wanted]
+    """Many changes are often held against one old version, which is then loaded once."""
+    distinct = [t for n, t in enumerate(trees) if (t.only is None or t.only) and t not in trees[:n]]
+    seen = session.observe(distinct)
+    return [seen[distinct.index(tree)] if tree in distinct else Observation() for tree in trees]
 
 
 def _has_digits(difference: Difference) -> bool:

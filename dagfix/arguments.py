@@ -49,6 +49,12 @@ def add_variables(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_engine_options(parser: argparse.ArgumentParser) -> None:
+    add_airflow_version(parser)
+    add_variables(parser)
+    add_rules(parser)
+
+
 def add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=positive_integer, metavar="N", help="processes to use (default: one for each core)"

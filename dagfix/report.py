@@ -13,13 +13,16 @@ from dagfix_codemods.model import Finding, Problem
 _UNSAFE = "needs --unsafe-fixes"
 
 
+def cost(finding: Finding) -> str:
+    return f" ({finding.dag_files:,} DAG files load this)" if finding.dag_files > 1 else ""
+
+
 def finding_lines(finding: Finding) -> Iterator[Line]:
-    cost = f" ({finding.dag_files:,} DAG files load this)" if finding.dag_files > 1 else ""
     yield [
         (f"{finding.path}:{finding.line}:{finding.column}", "bold"),
         (f" {finding.rule}", "red"),
         (f"  {finding.message}", ""),
-        (cost, "yellow"),
+        (cost(finding), "yellow"),
     ]
     for label, text in details(finding):
         yield [(f"  {label}: ", "green" if label == "fix" else "dim"), (text, "")]

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import difflib
 import hashlib
 import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import dagfix
 from dagfix.explain import page
+from dagfix.replacements import replacements
 from dagfix.report import full_message
 from dagfix.results import Results
 from dagfix.workspace import Workspace
@@ -23,7 +22,7 @@ from dagfix_codemods import engine
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.model import Finding, Outcome, Problem
 from dagfix_codemods.rules import RULES
-from dagfix_codemods.source import NEWLINE, Source
+from dagfix_codemods.source import Source
 
 Json = dict[str, Any]
 
@@ -91,18 +90,8 @@ def _fixes(workspace: Workspace, project: Project, finding: Finding) -> Json:
 
 
 def _replacements(before: Source, after: str) -> Iterator[Json]:
-    old, new = _lines(before.text), _lines(after)
-    offsets = [0, *accumulate(map(len, old))]
-    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            yield {
-                "deletedRegion": _region(before.position(offsets[start]), before.position(offsets[end])),
-                "insertedContent": {"text": "".join(new[new_start:new_end])},
-            }
-
-
-def _lines(text: str) -> list[str]:
-    return re.findall(rf"[^\r\n]*(?:{NEWLINE.pattern})|[^\r\n]+", text)
+    for span, text in replacements(before.text, after):
+        yield {"deletedRegion": _region(*map(before.position, span)), "insertedContent": {"text": text}}
 
 
 def _notification(problem: Problem) -> Json:

@@ -1,0 +1,1 @@
+"""Adapters for other tools that change one file at a time."""

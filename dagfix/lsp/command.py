@@ -1,0 +1,31 @@
+"""Serve diagnostics and quick-fixes to an editor, over the Language Server Protocol on stdio.
+
+The editor starts this command. It runs none of your code, and writes no file.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from dagfix import arguments, terminal
+from dagfix.errors import EXIT_CLEAN
+from dagfix.workspace import Options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_engine_options(parser)
+    parser.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
+    parser.epilog = "example, as the command in an editor's settings:\n  dagfix lsp --airflow-version 3"
+
+
+def run(args: argparse.Namespace) -> int:
+    options = Options.of(args)
+    if sys.stdin.isatty():
+        terminal.note("this command is for an editor to start, and now waits for one; Ctrl-D ends it")
+    from dagfix.lsp.server import create
+
+    server = create(options)
+    server.start_io()
+    # The protocol asks for 1 if the editor left without a shutdown request.
+    return EXIT_CLEAN if server.was_shut_down else 1

@@ -79,6 +79,8 @@ def _packages(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 
 def package_of(event: Event, settings: Settings) -> str:
     """`scipy` for `scipy.stats`, but `google.cloud.bigquery` whole, as `google` is only a namespace."""
+    if event.subject.startswith("airflow."):
+        return ".".join(event.subject.split(".")[:3])
     own = (package for package in event.packages if f"{event.subject}.".startswith(f"{package}."))
     return next(own, None) or heavy_package(event.subject, settings) or event.subject.partition(".")[0]
 

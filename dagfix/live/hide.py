@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from dagfix.live.observation import Asked
 
@@ -30,31 +30,20 @@ class Hider:
         self._source = "\n".join(source.decode(errors="replace") for source in sources).lower()
         self._labels: dict[str, str] = {}
         self._used: dict[str, str] = {}
-        for kind, title, values in (
-            ("variable", "Variable", variables),
-            ("connection", "connection", connections),
-        ):
+        for kind, values in (("Variable", variables), ("connection", connections)):
             for key, value in values.items():
-                for piece in (piece.strip().lower() for piece in _pieces(value, kind == "connection")):
-                    if piece and (kind, key.lower()) in used:
-                        self._labels[piece] = self._used.setdefault(piece, f"<{title} {key}>")
+                label = f"<{kind} {key}>"
+                for piece in filter(None, map(str.strip, _pieces(value, kind == "connection"))):
+                    if (kind.lower(), key.lower()) in used:
+                        self._used[piece.lower()] = label
+                        self._labels |= dict.fromkeys(_spellings(piece), label)
                     elif len(piece) >= _SHORT:
-                        self._labels.setdefault(piece, f"<{title} {key}>")
+                        self._labels.setdefault(piece, label)
 
     def text(self, text: str) -> str:
-        lowered = text.lower()
-        present = sorted((piece for piece in self._labels if piece in lowered), key=len, reverse=True)
-        # Each in a group of its own: folding the case of a match need not give its piece back.
-        pattern = "|".join(f"({_pattern(piece)})" for piece in present) or "(?!)"
-        shown: list[str] = []
-        start = 0
-        for match in re.finditer(pattern, text, re.IGNORECASE):
-            shown += (
-                self._words(text[start : match.start()]),
-                self._labels[present[(match.lastindex or 1) - 1]],
-            )
-            start = match.end()
-        return "".join([*shown, self._words(text[start:])])
+        present = sorted((piece for piece in self._labels if piece in text), key=len, reverse=True)
+        parts = re.split(f"({'|'.join(map(_pattern, present)) or '(?!)'})", text)
+        return "".join(self._labels[part] if n % 2 else self._words(part) for n, part in enumerate(parts))
 
     def name(self, name: str) -> str:
         """An id, key or field. One that is spelt out in the code gives nothing away."""
@@ -81,6 +70,12 @@ class Hider:
         lowered = word.lower()
         label = next((label for piece, label in self._used.items() if lowered in piece), None)
         return label if label and lowered not in self._source else word
+
+
+def _spellings(piece: str) -> list[str]:
+    # In lower case, a short piece such as "In" is a common word.
+    lowered = [piece.lower()] if len(piece) >= _SHORT else []
+    return [piece, piece.upper(), *lowered, repr(piece)[1:-1], quote(piece, safe="", errors="replace")]
 
 
 def _pattern(piece: str) -> str:

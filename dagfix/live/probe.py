@@ -147,8 +147,10 @@ class Child:
             os.dup2(output, 2)
             Child.result_file = os.path.join(self.folder, "result")
             Child.finish({"value": self.job.work()})
-        except Exception:
-            Child.finish({"failure": {"kind": "probe", "message": portable(traceback.format_exc())}})
+        except Exception as error:
+            where = " > ".join(frame.name for frame in traceback.extract_tb(error.__traceback__)[-4:])
+            message = portable(f"{type(error).__name__}: {error} (in {where})")
+            Child.finish({"failure": {"kind": "probe", "message": message}})
         finally:
             os._exit(1)
 
@@ -637,7 +639,8 @@ def describe(value: Any, code: list[Any], parents: tuple[int, ...] = ()) -> Any:
     if isinstance(value, (set, frozenset)):
         return {f"<{type(value).__name__}>": sorted(map(inner, value), key=repr)}
     if isinstance(value, functools.partial):
-        return {"<partial>": inner(value.func), "args": inner(list(value.args)), **inner(value.keywords)}
+        arguments = {"<partial>": value.func, "args": list(value.args), **value.keywords}
+        return {name: inner(argument) for name, argument in arguments.items()}
     if isinstance(value, types.ModuleType):
         return f"<module {portable(value.__name__)}>"
     if inspect.isroutine(value) or inspect.isclass(value) or is_a(value, "_lru_cache_wrapper"):
@@ -650,7 +653,7 @@ def describe(value: Any, code: list[Any], parents: tuple[int, ...] = ()) -> Any:
     if isinstance(value, (os.PathLike, datetime.timedelta, datetime.tzinfo)) or not attributes(value):
         return f"<{portable(repr(value))}>"
     code.append(type(value))
-    return {"<class>": qualified(type(value)), **inner(attributes(value))}
+    return {"<class>": qualified(type(value)), **{k: inner(v) for k, v in attributes(value).items()}}
 
 
 class Symbol:

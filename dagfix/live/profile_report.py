@@ -12,7 +12,7 @@ from dagfix.terminal import Line, count
 _DETAILED_FILES, _COSTS_PER_FILE, _PACKAGES = 10, 6, 8
 _BAR_WIDTH = 20
 #: An import that takes less is noise.
-_WORTH_SHOWING = 0.01
+_WORTH_SHOWING = 0.02
 _TITLES = {"variable": "Variable", "file": "read"}
 
 

@@ -69,12 +69,14 @@ def judge(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
     verdicts = _judge_once(session, pairs)
     flips = [_flipped(verdict, session.options.placeholders) for verdict in verdicts]
     second = [
-        (replace(old, only=flip.keys(), absent=flip), replace(new, only=flip.keys()))
-        for (old, new), flip in zip(pairs, flips, strict=True)
+        (replace(old, only=flip.keys(), absent=flip), replace(new, only=_with_new_homes(flip, verdict)))
+        for (old, new), flip, verdict in zip(pairs, flips, verdicts, strict=True)
     ]
     for verdict, other in zip(verdicts, _judge_once(session, second), strict=True):
         # Where the old code does not load that way, it has no behaviour to keep.
         for path, file in other.files.items():
+            if path not in other.before.files:
+                continue
             if verdict.files[path].before.error and not file.before.error:
                 verdict.files[path] = file
             elif not file.before.error:
@@ -95,6 +97,13 @@ def _flipped(verdict: Verdict, placeholders: bool) -> dict[str, Collection[str]]
     return flips
 
 
+def _with_new_homes(paths: Collection[str], verdict: Verdict) -> set[str]:
+    """These files, and those to which their DAGs have moved."""
+    homes = _homes(verdict.after.files)
+    dag_ids = (dag_id for path in paths for dag_id in verdict.files[path].before.dags)
+    return {*paths, *(homes[dag_id].path for dag_id in dag_ids if dag_id in homes)}
+
+
 def _is_costly(file: FileObservation) -> bool:
     return file.error is not None and file.error.kind != "error"
 
@@ -105,11 +114,7 @@ def _missing(file: FileObservation) -> list[str]:
 
 def _judge_once(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
     olds = _observe(session, [old for old, _ in pairs])
-    # The new version meets the very values that the old one met.
-    absent = [{path: _missing(file) for path, file in seen.files.items()} for seen in olds]
-    news = _observe(
-        session, [replace(new, absent=keys) for (_, new), keys in zip(pairs, absent, strict=True)]
-    )
+    news = _observe(session, [_meeting(new, seen) for (_, new), seen in zip(pairs, olds, strict=True)])
     verdicts = [_verdict(old, new) for old, new in zip(olds, news, strict=True)]
     doubts = [
         replace(old, only={found.path for found in verdict.differences if _has_digits(found)})
@@ -119,6 +124,14 @@ def _judge_once(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
         for path, file in again.files.items():
             _drop_chance(verdict.files[path], file)
     return verdicts
+
+
+def _meeting(new: Tree, old: Observation) -> Tree:
+    """The new version, set to meet the very values that the old one met, in whichever file a DAG now is."""
+    absent = {path: _missing(file) for path, file in old.files.items()}
+    anywhere = sorted({key for keys in absent.values() for key in keys})
+    others = (path for path in new.only or new.files if path.endswith(".py"))
+    return replace(new, absent=dict.fromkeys(others, anywhere) | absent)
 
 
 def _observe(session: Session, trees: Sequence[Tree]) -> list[Observation]:

@@ -41,10 +41,12 @@ def gain(verdict: Verdict, settings: Settings) -> tuple[Work, Work]:
 
 
 def describe(file: FileVerdict, hide: Hider) -> dict[str, Any]:
+    events = (*file.before.events, *file.after.events)
     described: dict[str, Any] = {
         "status": file.status.value,
         "dags": len(file.after.dags),
         "placeholders": [f"{asked.title} {hide.name(asked.key)}" for asked in file.placeholders],
+        "refused": sorted({f"{e.kind} {hide.name(e.subject)}" for e in events if e.refused}),
         "differences": [_difference(found, hide) for found in file.differences],
     }
     if file.status is Status.NOT_VERIFIED:
@@ -86,7 +88,7 @@ def text(report: Report) -> Iterator[Line]:
         yield from _file_lines(file)
     for new in report["new_dags"]:
         yield [(new["path"], "bold"), (f"  new DAG {new['dag']}", "green")]
-    if any(file["status"] != Status.SAME or file["placeholders"] for file in report["files"]):
+    if any(file["status"] != Status.SAME or _caveat(file) for file in report["files"]):
         yield ""
     yield [(_conclusion(report), "bold")]
     yield from gain_lines(report["gain"])
@@ -108,8 +110,8 @@ def _file_lines(file: Report) -> Iterator[Line]:
         yield [path, ("  not verified", "yellow"), (f": {file['reason']}", "")]
     elif file["differences"]:
         yield [path, ("  different", "red")]
-    elif file["placeholders"]:
-        yield [path, (f"  verified with placeholders: {wording.listed(file['placeholders'], 4)}", "")]
+    elif _caveat(file):
+        yield [path, (f"  verified {_caveat(file)}", "")]
     for difference in file["differences"][:_SHOWN_PER_FILE]:
         before, after = excerpts(difference)
         yield f"  {place(difference)}"
@@ -119,6 +121,14 @@ def _file_lines(file: Report) -> Iterator[Line]:
         yield f"  and {more:,} more, which --output-format json lists"
     if file.get("next_step"):
         yield f"  next: {file['next_step']}"
+
+
+def _caveat(file: Report) -> str:
+    """Code that catches a refusal goes on, but perhaps not the way that it goes in production."""
+    titles = {"placeholders": "with placeholders", "refused": "with I/O refused"}
+    return "; ".join(
+        f"{title}: {wording.listed(file[name], 4)}" for name, title in titles.items() if file[name]
+    )
 
 
 def _conclusion(report: Report) -> str:
@@ -159,10 +169,10 @@ def markdown(report: Report) -> Iterator[str]:
         ["New DAG", "File"], ([code(n["dag"]), code(n["path"])] for n in report["new_dags"])
     )
     yield from wording.table(
-        ["Verified with placeholders", "For"],
+        ["Verified", "How"],
         (
-            [code(file["path"]), code(wording.listed(file["placeholders"], 10))]
+            [code(file["path"]), code(_caveat(file))]
             for file in files
-            if file["placeholders"] and file["status"] == Status.SAME
+            if _caveat(file) and file["status"] == Status.SAME
         ),
     )

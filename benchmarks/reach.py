@@ -54,7 +54,7 @@ def heavy_loads(project: Project, dag_files: list[str]) -> set[tuple[str, str]]:
 
 
 def lookup_sites(project: Project) -> int:
-    """`Variable.get` calls that run at parse time. One inside a wrapper or accessor that still does counts."""
+    """`Variable.get` calls that run at parse time. One in a wrapper or accessor that does, counts."""
     paths = [path for path in project.containing("Variable") if project.is_parsed(path)]
     return sum(
         When.PARSE in when(module, call)

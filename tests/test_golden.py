@@ -1,5 +1,7 @@
 """Every golden case comes out of the engine as recorded. Real Airflow judges the same cases elsewhere."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support import golden
@@ -35,15 +37,15 @@ FORMS = {
 @cases
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_is_fixed_alike_however_it_is_saved(case, form):
-    from dataclasses import replace
-
     before, settings = golden.read_tree(case / "before"), replace(golden.settings_of(case), line_length=1000)
 
     def saved(files):
-        return {
-            path: FORMS[form](text) if path in before and path.endswith(".py") else text
-            for path, text in files.items()
-        }
+        return {path: FORMS[form](text) if can_show(path) else text for path, text in files.items()}
+
+    def can_show(path):
+        """A file with no indented line cannot show how it would be indented."""
+        shows = form not in ("tabs", "two-space-indent") or ":\n    " in before.get(path, "")
+        return path in before and path.endswith(".py") and shows
 
     plain, other = (golden.fix(files, settings).changes for files in (before, saved(before)))
     assert other.keys() == plain.keys()

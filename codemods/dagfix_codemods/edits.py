@@ -84,7 +84,7 @@ class EditImport:
 
     path: str
     statement: Span
-    #: The position of the name within the statement.
+    #: The position of the name within the statement. One that is added goes after it: -1 puts it first.
     position: int
     remove: bool
     add: str = ""

@@ -150,9 +150,9 @@ def _is_hidden_or_unreadable(project: Project, path: str) -> bool:
 def _statement_lines(module: Module, finding: Finding) -> tuple[int, int]:
     """An ignore comment may also be on the first line of an import that spans several."""
     for statement in module.scopes.imports if ignored_rules(module) else ():
-        if statement.lineno < finding.line <= (statement.end_lineno or 0):
-            if is_silenced(module, finding.rule, statement.lineno, None):
-                return statement.lineno, finding.end_line
+        inside = statement.lineno < finding.line <= (statement.end_lineno or 0)
+        if inside and is_silenced(module, finding.rule, statement.lineno, None):
+            return statement.lineno, finding.end_line
     return finding.line, finding.end_line
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from dagfix_codemods.airflow.discovery import passes_safe_mode
@@ -13,7 +14,8 @@ from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Scopes, Symbol
 from dagfix_codemods.analysis.uses import uses
-from dagfix_codemods.edits import AddBlock, Create, Edit, EditImport
+from dagfix_codemods.edits import AddBlock, Create, Defer, Edit
+from dagfix_codemods.planning.places import edit_import
 from dagfix_codemods.source import Source, SourceError, comments
 from dagfix_codemods.transformers.imports import end_of_imports
 from dagfix_codemods.transformers.render import render
@@ -54,37 +56,55 @@ def _reparsed(old: Module, text: str) -> Module:
     return Module(old.project, source, Scopes(source.tree))
 
 
-def _orphans(old: Module, new: Module) -> Iterator[EditImport]:
-    """Imports that had a reader before the edits, and now have none anywhere."""
+def _orphans(old: Module, new: Module) -> Iterator[Edit]:
+    """Clears the imports that had a reader before the edits, and now have none anywhere."""
     had_readers = {
         _identity(old, symbol): symbol
         for scope in old.scopes.of.values()
         for symbol in scope.symbols.values()
         if symbol.reads and isinstance(symbol.bindings[0], ast.alias)
     }
+    by_block: defaultdict[ast.AST, list[ast.alias]] = defaultdict(list)
     for statement in new.scopes.imports:
-        for position, alias in enumerate(statement.names):
+        for alias in statement.names:
             symbol = new.scopes.symbol_of.get(alias)
             before = had_readers.get(_identity(new, symbol)) if symbol and not symbol.reads else None
-            if before is None or before.name in quoted_names(new) or not _can_go(new, statement):
+            if before is None or before.name in quoted_names(new):
                 continue
             known = uses(old, before)
             if not known.hidden and not known.elsewhere(old):
-                yield EditImport(new.path, new.source.span(statement), position, remove=True)
+                block = new.parents[statement]
+                by_block[new.parents[block] if isinstance(block, ast.ExceptHandler) else block].append(alias)
+    for block, aliases in by_block.items():
+        emptied = [all(_is_emptied(s, aliases) for s in arm) for arm in _arms(new, block)]
+        if isinstance(block, ast.Try) and emptied and all(emptied):
+            yield Defer(new.path, new.source.span(block))
+        elif block is new.tree or (emptied and not any(emptied)):
+            yield from (edit_import(new, alias, remove=True) for alias in aliases)
+
+
+def _arms(module: Module, block: ast.AST) -> list[list[ast.stmt]]:
+    """The bodies of a block that imports can leave. Under `try` or `if`, one may decide more than a name."""
+    if isinstance(block, ast.FunctionDef | ast.With):
+        return [block.body]
+    if not isinstance(block, ast.Try) or block.orelse or block.finalbody:
+        return []
+    arms = [block.body, *(handler.body for handler in block.handlers)]
+    picks_a_version = all(
+        isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("airflow")
+        for arm in arms
+        for statement in arm
+    )
+    return arms if picks_a_version and module.parents[block] is module.tree else []
+
+
+def _is_emptied(statement: ast.stmt, gone: list[ast.alias]) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom) and set(statement.names).issubset(gone)
 
 
 def _identity(module: Module, symbol: Symbol) -> tuple[str, ...]:
     owners = [symbol.scope.node, *(parent for parent, _ in module.scopes.ancestors(symbol.scope.node))]
     return (symbol.name, *(getattr(owner, "name", "") or "" for owner in owners))
-
-
-def _can_go(module: Module, statement: ast.Import | ast.ImportFrom) -> bool:
-    """An import under `try` or `if` decides more than its name."""
-    parent = module.parents[statement]
-    plain = isinstance(parent, ast.Module | ast.FunctionDef | ast.With)
-    return plain and (
-        parent is module.tree or not all(isinstance(s, ast.Import | ast.ImportFrom) for s in parent.body)
-    )
 
 
 def _hidden_by_safe_mode(old: Module, new: Module) -> bool:

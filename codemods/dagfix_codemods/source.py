@@ -126,7 +126,7 @@ class Source:
         if "\r" not in self.text:
             return "\n"
         ends = NEWLINE.findall(self.text)
-        return max(dict.fromkeys(ends), key=ends.count)
+        return str(max(dict.fromkeys(ends), key=ends.count))
 
     @cached_property
     def indent(self) -> str:

@@ -1,4 +1,4 @@
-"""The golden cases, as the engine sees them. `python -m tests.support.golden CASE...` rewrites their results."""
+"""The golden cases, as the engine sees them. `python -m tests.support.golden CASE...` records them."""
 
 import json
 import shutil
@@ -20,7 +20,7 @@ def read_tree(folder):
 
 
 def settings_of(case):
-    """From case.toml: `airflow`, `select`, `unsafe`, `evidence`, and any field of Settings under [settings]."""
+    """From case.toml: `airflow`, `select`, `unsafe`, `evidence`, and fields of Settings under [settings]."""
     file = case / "case.toml"
     options = tomllib.loads(file.read_text()) if file.exists() else {}
     variables = None

@@ -153,11 +153,11 @@ def _step(module: Module, node: ast.AST) -> Iterator[Caller | Site]:
             yield Caller(Role.CALL, Site(module, parent))
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             yield Caller(Role.CALL, here)
-        case ast.Attribute(_, attr) if attr.startswith("__") or attr.startswith("cache_"):
+        case ast.Attribute(_, attr) if attr.startswith(("__", "cache_")):
             return
         case ast.Compare() | ast.If() | ast.Expr() | ast.UnaryOp():
             return
-        case ast.Dict(keys, values) if _is_callback_key(keys[values.index(node)] if node in values else None):  # type: ignore[arg-type]
+        case ast.Dict(keys, values) if _is_callback_key(keys[values.index(node)] if node in values else None):
             yield Caller(Role.HOOK, here)
         case ast.List() | ast.Tuple() | ast.Dict() | ast.IfExp() | ast.BoolOp() | ast.Subscript():
             yield Site(module, parent)

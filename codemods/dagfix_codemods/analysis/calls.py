@@ -38,10 +38,10 @@ def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr
     for keyword in call.keywords:
         if keyword.arg == name:
             return keyword.value
-    if position is not None and position < len(call.args):
-        if not any(isinstance(arg, ast.Starred) for arg in call.args[: position + 1]):
-            return call.args[position]
-    return None
+    if position is None or position >= len(call.args):
+        return None
+    shifted = any(isinstance(arg, ast.Starred) for arg in call.args[: position + 1])
+    return None if shifted else call.args[position]
 
 
 def has_unpacked_arguments(call: ast.Call) -> bool:
@@ -194,7 +194,7 @@ def passed_to(module: Module, node: ast.AST) -> tuple[ast.Call, int | str] | Non
     if isinstance(parent, ast.keyword) and parent.arg and isinstance(module.parents[parent], ast.Call):
         return module.parents[parent], parent.arg
     if isinstance(parent, ast.Call) and node in parent.args:
-        position = parent.args.index(node)  # type: ignore[arg-type]
+        position = parent.args.index(node)
         if not any(isinstance(arg, ast.Starred) for arg in parent.args[: position + 1]):
             return parent, position
     return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.effects import calls_made, change_to, effect_in
 from dagfix_codemods.analysis.lookups import direct_lookup
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
 from dagfix_codemods.analysis.text import parts_of
@@ -83,7 +83,7 @@ def _is_graph_block(module: Module, node: ast.AST) -> bool:
 @remembered
 def _carrier(module: Module, statement: ast.stmt) -> Carrier | Refusal | None:
     """None: the statement is no candidate at all."""
-    module.answers[_carrier.__wrapped__, statement] = None  # type: ignore[attr-defined]  # ends cycles
+    assume(_carrier, module, statement, None)
     scope = module.scopes.scope(statement)
     if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.With | ast.If | ast.Try):
         return None
@@ -179,9 +179,11 @@ def _later_change(module: Module, read: ast.Name, inside: set[ast.AST]) -> Site 
     if found is None or module.defined_as(read) or _is_immutable(module.value_of(read)):
         return None
     for site in uses(*found).reads:
-        if site.node not in inside and (change := change_to(*site)):
-            if site.module is not module or not _runs_before(module, change, read) or _consumes(change):
-                return Site(site.module, change)
+        change = None if site.node in inside else change_to(*site)
+        if change and (
+            site.module is not module or not _runs_before(module, change, read) or _consumes(change)
+        ):
+            return Site(site.module, change)
     return None
 
 

@@ -18,7 +18,7 @@ from dagfix_codemods.analysis.calls import (
 )
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
 
@@ -44,19 +44,9 @@ _ACTS = re.compile(
 )
 MUTATORS = frozenset(
     {
-        "append",
-        "extend",
-        "insert",
-        "remove",
-        "pop",
-        "popitem",
-        "clear",
-        "update",
-        "setdefault",
-        "add",
-        "discard",
+        *("append", "extend", "insert", "remove", "pop", "popitem", "clear", "update", "setdefault", "add"),
+        *("discard", "sort", "reverse"),
     }
-    | {"sort", "reverse"}
 )
 #: Each call moves the object on, so the order of calls matters.
 _CONSUMERS = frozenset({"read", "readline", "readlines", "fetchone", "fetchall", "fetchmany", "seek"})
@@ -82,7 +72,7 @@ def effect_in(module: Module, node: ast.AST) -> Site | None:
 
 @remembered
 def effect_of(module: Module, function: Def) -> Site | None:
-    module.answers[effect_of.__wrapped__, function] = None  # type: ignore[attr-defined]  # ends recursion
+    assume(effect_of, module, function, None)
     if (
         task_kind_of(module, function)
         or builds_graph(module, function)

@@ -264,7 +264,7 @@ class _Walker:
         module, node = call
         func, mapping = node.func, ""
         if isinstance(func, ast.Attribute) and func.attr in ("partial", "expand"):
-            func, mapping = func.value, func.attr
+            mapping, func = func.attr, func.value
             if mapping == "expand" and not held.keys:
                 yield obstacle(value, self.viewer)
             held = replace(held, keys=held.keys[1:]) if mapping == "expand" else held
@@ -280,7 +280,8 @@ class _Walker:
         elif (target := callee(module, node)) and not mapping and not operator_name(module, node):
             yield from self._entered(call, target, passed_as, held, value, None)
         elif name := operator_name(module, node):
-            reason = f"{call.seen_from(self.viewer)} passes it to {last_name(func) or name}, whose rendering dagfix does not know"
+            place = call.seen_from(self.viewer)
+            reason = f"{place} passes it to {last_name(func) or name}, whose rendering dagfix does not know"
             yield Refusal(
                 "unknown-operator", reason, f"if `{passed_as}` is in its template_fields, use a template"
             )

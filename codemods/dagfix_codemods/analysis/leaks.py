@@ -7,6 +7,7 @@ passed on by XCom shows in the next task's log.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 
 from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
@@ -21,6 +22,8 @@ from dagfix_codemods.analysis.uses import uses
 
 #: All of the value is secret; or it is decoded JSON or a connection, of which parts are.
 WHOLE, JSON, CONNECTION = "whole", "json", "connection"
+#: A part of decoded JSON: no secret itself, but a sensitive key may lead further down to one.
+_PART = "part"
 
 _PASSES_ON = (
     "builtins.",
@@ -33,13 +36,10 @@ _PASSES_ON = (
     "yaml.",
     "subprocess.",
 )
-_DROPS = (
-    "builtins.len",
-    "builtins.bool",
-    "builtins.int",
-    "builtins.float",
-    "builtins.print",
-    "builtins.open",
+_DROPS = re.compile(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
+#: Keys under which a JSON Variable is likely to hold a whole set of credentials.
+_HOLDS_CREDENTIALS = re.compile(
+    r"(?:^|_)(?:db|database|conn|connection|auth|creds|credentials?)$", re.IGNORECASE
 )
 _BUILDS_TEXT = ("format", "join", "replace", "substitute", "render", "get", "check_output")
 _Step = tuple[Site, str]
@@ -60,8 +60,9 @@ def leak(starts: Iterable[Site], kind: str) -> Site | None:
     for site, held in todo:
         for step in _steps(*site, held):
             if isinstance(step, Site):
-                return step
-            if step not in seen:
+                if held != _PART:
+                    return step
+            elif step not in seen and (held != _PART or step[1] == _PART or _picks_part(*site)):
                 seen.add(step)
                 todo.append(step)
     return None
@@ -118,12 +119,15 @@ def _steps(module: Module, node: ast.AST, kind: str) -> Iterator[_Step | Site]:
 
 def _part(site: Site, kind: str, key: ast.expr) -> Iterator[_Step]:
     name = text_of(site.module, key)
-    if kind != JSON or is_sensitive(name, site.module.settings):
+    if kind not in (JSON, _PART) or is_sensitive(name, site.module.settings):
         yield site, WHOLE
-    elif UNKNOWN in name or isinstance(
-        site.module.parents[site.node], ast.Subscript | ast.Attribute | ast.Assign
-    ):
-        yield site, JSON  # it may be a further level
+    else:
+        yield site, JSON if UNKNOWN in name or _HOLDS_CREDENTIALS.search(name) else _PART
+
+
+def _picks_part(module: Module, node: ast.AST) -> bool:
+    parent = module.parents[node]
+    return (isinstance(parent, ast.Subscript) and parent.value is node) or last_name(parent) == "get"
 
 
 def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
@@ -150,7 +154,7 @@ def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterat
             reads = target.module.scopes.symbol_of[arg].reads if arg else ()
             yield from ((Site(target.module, read), WHOLE if unpacked else kind) for read in reads)
     elif name.startswith(_PASSES_ON):
-        if name not in _DROPS:
+        if not _DROPS.match(name):
             yield here, kind if name in ("json.loads", "builtins.dict", "copy.deepcopy") else WHOLE
     elif module.defined_as(call.func) or (not name and method in _BUILDS_TEXT):
         yield here, WHOLE

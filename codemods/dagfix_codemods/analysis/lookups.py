@@ -71,7 +71,7 @@ def direct_lookup(module: Module, call: ast.Call) -> Lookup | None:
 
     def given(keyword: str, position: int | None) -> Site | None:
         value = argument(call, keyword, position)
-        return value and Site(module, value)
+        return Site(module, value) if value else None
 
     if name in _GET_CONNECTION or (name.startswith("airflow.") and name.endswith("Hook.get_connection")):
         return Lookup(True, given("conn_id", 0))
@@ -101,7 +101,8 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
 
     def actual(site: Site | None) -> Site | None:
         symbol = site and site.module.scopes.symbol_of.get(site.node)
-        return values.get(symbol.bindings[0], site) if symbol else site  # type: ignore[call-overload,no-any-return]
+        binding = symbol.bindings[0] if symbol else None
+        return values.get(binding, site) if isinstance(binding, ast.arg) else site
 
     found, json_flag = inner.found, argument(inner.call, "deserialize_json", 2)
     is_json = _flag(actual(Site(target.module, json_flag))) if json_flag else found.is_json
@@ -133,7 +134,7 @@ def _only_returned(module: Module, function: Def) -> Wrapped | None:
         case ast.Call(func, [ast.Call() as inner], []) if module.qualified(func) in _CASTS:
             call, cast = inner, last_name(func)
     found = direct_lookup(module, call)
-    return found and Wrapped(call, replace(found, cast=cast))
+    return Wrapped(call, replace(found, cast=cast)) if found else None
 
 
 def _forwarded(module: Module, function: Def) -> Wrapped | None:

@@ -60,12 +60,22 @@ def remembered(question: F) -> F:
 
     @wraps(question)
     def ask(module: Module, *arguments: Hashable) -> Any:
-        key = (question, *arguments)
+        key = (ask, *arguments)
         if key not in module.answers:
             module.answers[key] = question(module, *arguments)
         return module.answers[key]
 
     return cast("F", ask)
+
+
+def known_answer(question: Callable[..., Any], module: Module, *arguments: Hashable) -> Any:
+    """What a remembered question has answered so far, or None."""
+    return module.answers.get((question, *arguments))
+
+
+def assume(question: Callable[..., Any], module: Module, argument: Hashable, answer: object) -> None:
+    """Ends a cycle: a remembered question that leads back to itself gets this answer."""
+    module.answers[question, argument] = answer
 
 
 class Module:
@@ -161,6 +171,17 @@ class Module:
             return tuple(m for place in places for m in self._member(Package(place), alias.name))
         own = self.project.submodules(self.path, dotted, (), alias.name)
         return tuple(map(Package, own)) or (f"{'.' * statement.level}{dotted}.{alias.name}",)
+
+    def is_own_import(self, statement: ast.Import | ast.ImportFrom) -> bool:
+        """Whether a statement imports from the project itself."""
+        project, path = self.project, self.path
+        if isinstance(statement, ast.Import):
+            return any(project.locator.find(path, alias.name) for alias in statement.names)
+        dotted = statement.module or ""
+        places = project.locator.find(path, dotted, statement.level)
+        return bool(places) or any(
+            project.submodules(path, dotted, (), alias.name) for alias in statement.names
+        )
 
     @cached_property
     def star_imports(self) -> list[ast.alias]:

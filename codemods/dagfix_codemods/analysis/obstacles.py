@@ -5,7 +5,14 @@ from __future__ import annotations
 import ast
 
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
-from dagfix_codemods.analysis.calls import callee, last_name, operator_name, parameter, passed_to
+from dagfix_codemods.analysis.calls import (
+    callee,
+    last_name,
+    operator_name,
+    parameter,
+    passed_to,
+    task_kind_of,
+)
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
@@ -24,9 +31,11 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
             case ast.For(iter=looped) | ast.comprehension(iter=looped) if child is looped:
                 step = f"use .expand() over a task that returns it, or {_KEEP_IN_FILE}"
                 return Refusal("shapes-graph", f"{place} loops over it while the file is parsed", step)
-            case ast.If(test=test) | ast.IfExp(test=test) | ast.While(test=test) | ast.Assert(test=test) if (
-                child is test
-            ):
+            case ast.Assert():
+                return Refusal(
+                    "used-while-parsing", f"{place} checks it while the file is parsed", _USE_IN_TASK
+                )
+            case ast.If(test=test) | ast.IfExp(test=test) | ast.While(test=test) if child is test:
                 step = f"decide in a task (@task.branch), or {_KEEP_IN_FILE}"
                 return Refusal("shapes-graph", f"{place} tests it while the file is parsed", step)
             case ast.Call(func) if module.qualified(func) in (DAG, DAG_DECORATOR):
@@ -36,6 +45,9 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
             case ast.Call() if isinstance(child, ast.keyword) and operator_name(module, parent):
                 reason = f"{place} computes `{child.arg or '**'}` of a task from it while the file is parsed"
                 return Refusal("computed-argument", reason, "compute it in a template or inside the task")
+            case ast.Call(func) if child is not func and (own := module.defined_as(func)) and _is_task(own):
+                reason = f"{place} computes an argument of the task `{own.node.name}` from it while parsing"
+                return Refusal("computed-argument", reason, "compute it inside the task")
             case ast.ClassDef():
                 reason = f"{place} uses it to define the class `{parent.name}`"
                 return Refusal(
@@ -58,6 +70,10 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
             case ast.stmt():
                 break
     return Refusal("used-while-parsing", f"{place} needs it while the file is parsed", _USE_IN_TASK)
+
+
+def _is_task(definition: Site) -> bool:
+    return isinstance(definition.node, ast.FunctionDef) and task_kind_of(*definition) is not None
 
 
 def graph_use(start: Site) -> Refusal | None:

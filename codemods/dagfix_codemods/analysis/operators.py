@@ -10,8 +10,10 @@ from dagfix_codemods.analysis.calls import callee, find_method, last_name, linea
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.parse_calls import calls_in
 
-_OWN_RENDERING = ("render_template", "render_template_fields", "resolve_template_files", "get_template_env")
-_OWN_RENDERING += ("prepare_template", "__setattr__", "__new__")  # type: ignore[assignment]
+_OWN_RENDERING = (
+    *("render_template", "render_template_fields", "resolve_template_files", "get_template_env"),
+    *("prepare_template", "__setattr__", "__new__"),
+)
 
 
 @dataclass(frozen=True)
@@ -115,13 +117,16 @@ def _strings(module: Module, node: ast.expr, attribute: str) -> frozenset[str] |
             return frozenset([text])
         case ast.Attribute(owner, name) if name == attribute:
             base = operator_of(module, owner)
-            return base and getattr(base, attribute)
+            return frozenset(getattr(base, attribute)) if base else None
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             parts = items
         case ast.Starred(only) | ast.Call(ast.Name("tuple" | "list" | "set" | "sorted"), [only]):
             parts = [only]
         case ast.BinOp(left, ast.Add() | ast.BitOr(), right):
             parts = [left, right]
+        case ast.BinOp(left, ast.Sub(), right):
+            kept, dropped = _strings(module, left, attribute), _strings(module, right, attribute)
+            return None if kept is None or dropped is None else kept - dropped
         case _:
             return None
     found = [_strings(module, part, attribute) for part in parts]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import gc
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Mapping
@@ -112,11 +111,11 @@ class Project:
 
     def imports_while_parsed(self, path: str, offset: int) -> bool:
         def eager_lines() -> dict[int, bool]:
-            module = self.module_or_none(path)
             lines: defaultdict[int, bool] = defaultdict(bool)
-            for statement in module.scopes.imports if module else ():
-                assert module is not None
-                if statement.col_offset and self._is_first_party(path, statement):
+            if (module := self.module_or_none(path)) is None:
+                return lines
+            for statement in module.scopes.imports:
+                if statement.col_offset and module.is_own_import(statement):
                     start, end = module.source.span(statement)
                     lines[module.source.text.index("import", start, end)] = When.PARSE in when(
                         module, statement
@@ -124,13 +123,6 @@ class Project:
             return lines
 
         return self.fact(("eager", path), eager_lines)[offset]
-
-    def _is_first_party(self, path: str, statement: ast.Import | ast.ImportFrom) -> bool:
-        if isinstance(statement, ast.Import):
-            return any(self.locator.find(path, alias.name) for alias in statement.names)
-        dotted = statement.module or ""
-        places = self.locator.find(path, dotted, statement.level)
-        return bool(places) or any(self.submodules(path, dotted, (), alias.name) for alias in statement.names)
 
     def is_parsed(self, path: str) -> bool:
         """Whether the file's top level runs while Airflow parses DAG files."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, wrapped_lookup
@@ -47,8 +48,10 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
     def find() -> list[Repeat]:
         paths = [p for p in (dag_file, *sorted(project.imports.loads(dag_file))) if _may_ask(project, p)]
         asks = [
-            ask for path in paths for ask in project.fact(("asks", path), lambda: _asks(project, path, stays))
-        ]  # noqa: B023
+            ask
+            for path in paths
+            for ask in project.fact(("asks", path), partial(_asks, project, path, stays))
+        ]
         runs = runs_while_parsing(project, dag_file) if asks else {}
         by_key: defaultdict[tuple[str, bool | None], list[Ask]] = defaultdict(list)
         for ask in asks:

@@ -41,7 +41,7 @@ def parts_of(module: Module, node: ast.AST, depth: int = 0) -> Parts | None:
             while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
                 parts.append(node.right)
                 node = node.left
-            return [node, *reversed(parts)]  # type: ignore[list-item]
+            return [node, *reversed(parts)]
         case ast.BinOp(left, ast.Mod(), right):
             return _percent(text_of(module, left, depth + 1), right)
         case ast.Call(ast.Attribute(receiver, "format")):

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from dagfix_codemods.airflow.names import DAG_DECORATOR, TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.callers import Caller, Role, callers, class_users
 from dagfix_codemods.analysis.calls import decorator_names, last_name, task_kind_of
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site, assume, known_answer, remembered
 from dagfix_codemods.analysis.scopes import Function
 
 
@@ -66,7 +66,7 @@ def _owner(module: Module, node: ast.AST) -> When | Function:
 @remembered
 def _is_outside(module: Module) -> bool:
     layout, path = module.project.layout, module.path
-    if layout.is_scanned(path) or "plugins/" in path and not layout.is_test(path):
+    if layout.is_scanned(path) or ("plugins/" in path and not layout.is_test(path)):
         return False
     return layout.is_test(path) or not module.project.imports.edges_to(path)
 
@@ -75,7 +75,7 @@ def _gather(todo: list[tuple[Site, bool]]) -> When:
     """Walks up the callers. The flag says that the way there went through code that we cannot follow."""
     found, seen = NEVER, set(todo)
     for (module, function), unsure in todo:
-        known = module.answers.get((when_called.__wrapped__, function))  # type: ignore[attr-defined]
+        known = known_answer(when_called, module, function)
         if known is not None:
             found |= _blur(known) if unsure else known
             continue
@@ -105,7 +105,7 @@ def _reasons(module: Module, function: Function) -> list[Caller]:
 
 @remembered
 def _instantiated_early(module: Module, owner: ast.ClassDef) -> bool:
-    module.answers[_instantiated_early.__wrapped__, owner] = False  # type: ignore[attr-defined]
+    assume(_instantiated_early, module, owner, False)
     times = [_owner(*user.site) for user in class_users(module, owner)]
     sites = [Site(user.site.module, t) for user, t in zip(class_users(module, owner), times, strict=True)]
     direct = any(time is When.PARSE for time in times)

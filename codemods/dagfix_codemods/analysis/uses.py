@@ -56,7 +56,7 @@ def _collect(module: Module, name: str, symbol: Symbol | None, found: Uses, seen
     if dynamic := _dynamic_read(module, module.scopes.top if symbol is None else symbol.scope):
         found.hide(
             "dynamic-access",
-            f"{module.path}:{dynamic.lineno} can reach it by name, through `{module.source.text_of(dynamic)}`",
+            f"{module.path}:{dynamic.lineno} can reach it by name, with `{module.source.text_of(dynamic)}`",
             "name what that code needs directly",
         )
     if is_global:

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import task_kind
@@ -87,8 +89,6 @@ class _Planner:
             self.entries[carrier] = None if on_demand else self._entries(carrier)
 
     def _leaves_first(self) -> Iterator[Carrier]:
-        from graphlib import TopologicalSorter
-
         members = set(self.family)
         return iter(
             TopologicalSorter(
@@ -194,7 +194,7 @@ class _Planner:
             for path in sorted(abandoned):
                 taken = [e.names for e in graph.edges_from(path) if e.target == carrier.module.path]
                 if not any(names and self._others(carrier.module, names) for names in taken):
-                    reason = f"{path} would no longer import {carrier.module.path}, which does more than define names"
+                    reason = f"{path} would no longer import {carrier.module.path}, which has effects"
                     raise Refused(Refusal("import-has-effect", reason, "move that set-up into a function"))
 
     @staticmethod
@@ -204,7 +204,7 @@ class _Planner:
         return any(symbol and isinstance(symbol.bindings[0], Def | ast.ClassDef) for symbol in symbols)
 
     def _primes(self, carrier: Carrier, name: str) -> Iterator[Prime]:
-        """Makes the first call at the top of each task, where threads or a session would make a later one unsafe."""
+        """Makes the first call at the top of each task, if threads or a session make a later one unsafe."""
         path = _routes(carrier.late)
         texts = [module.source.text for module in {site.module for site in path}]
         if any(map(_SHIPS_FUNCTIONS.search, texts)) and any(_escapes(site) for site in path):
@@ -222,7 +222,8 @@ class _Planner:
                 or not isinstance(function, Def)
                 or carrier.symbols[0].scope.parent
             ):
-                reason = f"{Site(module, function).seen_from(self.root.module)} may first need it in a thread or database session"
+                place = Site(module, function).seen_from(self.root.module)
+                reason = f"{place} may first need it in a thread or database session"
                 raise Refused(
                     Refusal("threads-or-session", reason, "fetch it in the task, and pass it as an argument")
                 )
@@ -317,8 +318,6 @@ def _accessor_name(module: Module, symbol: Symbol) -> str | None:
 @remembered
 def _rivals(module: Module) -> dict[str, int]:
     """How many names of a module would give the same accessor name."""
-    from collections import Counter
-
     return Counter(name.lstrip("_").lower() for name in module.scopes.top.symbols)
 
 

@@ -17,6 +17,7 @@ from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.suppress import is_wanted
+from dagfix_codemods.transformers.imports import is_standard
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
@@ -37,12 +38,10 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
     """Why a look-up must stay as it is, wherever its value goes."""
     variables = site.module.settings.variables
     key = found.key_text
-    if variables is not None and not found.is_connection and not found.default:
-        if UNKNOWN not in key and key not in variables:
-            reason = (
-                f'the Variables file has no "{key}", and a missing key would now fail a task, not the import'
-            )
-            return Refusal("missing-key", reason, "set the Variable, or give it a default")
+    required = not found.is_connection and not found.default and UNKNOWN not in key
+    if required and variables is not None and key not in variables:
+        reason = f'the Variables file has no "{key}", and a missing key would now fail a task, not the import'
+        return Refusal("missing-key", reason, "set the Variable, or give it a default")
     return patched_lookup(site)
 
 
@@ -88,21 +87,17 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
         if not needed and rule == IO_RULE and not made:
             reason = f"nothing uses the result of {here}, so it may be there for its effect"
             yield Refusal("done-for-effect", reason, "delete it, or run it in a task")
-    if not needed and not any(direct_lookup(*site) for site in calls):
-        if built := next(
-            (s for s in calls if last_name(s.node.func)[:1].isupper() and not _is_stdlib(s)), None
-        ):
-            reason = f"nothing uses what {built.seen_from(viewer)} builds, so it may be there for its effect"
-            yield Refusal("done-for-effect", reason, "delete it if it is dead code")
+    built = [s for s in calls if last_name(s.node.func)[:1].isupper() and not _is_stdlib(s)]
+    if built and not needed and not any(direct_lookup(*site) for site in calls):
+        reason = f"nothing uses what {built[0].seen_from(viewer)} builds, so it may be there for its effect"
+        yield Refusal("done-for-effect", reason, "delete it if it is dead code")
     for site, made in lookups_made(module, statement):
         yield from filter(None, [lookup_hazard(site, made, viewer)])
         yield from _lookup_hazards(carrier, site, made, viewer)
 
 
 def _is_stdlib(call: Site) -> bool:
-    import sys
-
-    return call.module.qualified(call.node.func).partition(".")[0] in sys.stdlib_module_names
+    return is_standard(call.module.qualified(call.node.func))
 
 
 def _lookup_hazards(carrier: Carrier, site: Site, made: Lookup, viewer: Module) -> Iterator[Refusal]:
@@ -116,7 +111,8 @@ def _lookup_hazards(carrier: Carrier, site: Site, made: Lookup, viewer: Module) 
         yield Refusal("variable-is-set", reason, "read it at the top of the task, before it is set")
     kind = secrecy(module, made)
     if kind and (escape := leak([site], kind)):
-        reason = f'{escape.seen_from(viewer)} may put "{made.label}" into XCom, where the next task would not mask it'
+        place = escape.seen_from(viewer)
+        reason = f'{place} may put "{made.label}" into XCom, where the next task would not mask it'
         yield Refusal("secret-to-xcom", reason, "have each task fetch the secret itself")
     if kind == WHOLE and not readers and not any(each.early for each in carrier.family()):
         reason = f'nothing uses "{made.label}", but fetching it makes every task mask its value'

@@ -42,14 +42,15 @@ def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
 
 
 def _home(module: Module, calls: list[ast.Call]) -> ast.Module | ast.FunctionDef | None:
-    """The function that holds every call and runs once; failing that, the top level of a file that nobody imports."""
+    """The function that holds every call and runs once, or else the top of a file that nobody imports."""
     project = module.project
     functions = {module.scopes.function(call) for call in calls}
     only = functions.pop() if len(functions) == 1 else None
     payers = project.dag_files_loading(module.path)
-    if isinstance(only, ast.FunctionDef):
-        if all(runs_while_parsing(project, path)[place_of(module, only)] < MANY for path in payers):
-            return only
+    if isinstance(only, ast.FunctionDef) and all(
+        runs_while_parsing(project, path)[place_of(module, only)] < MANY for path in payers
+    ):
+        return only
     at_top = not any(module.scopes.function(call) for call in calls)
     return module.tree if at_top or not project.imports.edges_to(module.path) else None
 
@@ -140,6 +141,7 @@ def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tup
     line = first_line(statement)
     while line > 1 and source.line(line - 1).lstrip().startswith("#"):
         line -= 1
-    text = f"{source.indent_at(statement.lineno)}{name} = {ast.get_source_segment(source.text, first) if first.lineno == first.end_lineno else ast.unparse(first)}\n"
+    code = source.text_of(first) if first.lineno == first.end_lineno else ast.unparse(first)
+    text = f"{source.indent_at(statement.lineno)}{name} = {code}\n"
     space = 2 if isinstance(statement, ast.FunctionDef | ast.ClassDef) and home is module.tree else 1
     return name, [AddBlock(module.path, source.line_start(line), text, space)]

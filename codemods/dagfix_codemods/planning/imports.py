@@ -58,7 +58,7 @@ class _Move:
         self.aliases = [binding for binding in symbol.bindings if isinstance(binding, ast.alias)]
         self.edits: list[Edit] = []
         self.places: list[Body | Span | None] = []
-        self.functions: dict[Def, ast.AST] = {}
+        self.functions: dict[Def, ast.expr] = {}
         self.homes: list[str] = []
 
     def plan(self) -> Fix:
@@ -189,10 +189,11 @@ class _Move:
 
     def _for_types(self, annotation: Annotation, read: ast.expr) -> None:
         module, (node, owner) = self.module, annotation
-        if isinstance(owner, ast.AnnAssign) and not isinstance(move_to_tasks(module, read, False), Refusal):
-            if any(other in ast.walk(owner.value) for other in self.symbol.reads if owner.value):
-                self._with_statement(read)
-                return
+        value = owner.value if isinstance(owner, ast.AnnAssign) else None
+        also_in_value = value is not None and not set(ast.walk(value)).isdisjoint(self.symbol.reads)
+        if also_in_value and not isinstance(move_to_tasks(module, read, False), Refusal):
+            self._with_statement(read)
+            return
         if reader := _annotation_reader(module, annotation):
             reason = (
                 f"line {read.lineno} names it in an annotation that {reader} reads while the file is parsed"
@@ -211,7 +212,7 @@ class _Move:
             )
 
     def _require_gain(self) -> None:
-        """Raises Refused if every DAG file would still import it, through a function that runs while it is parsed."""
+        """Raises Refused if every DAG file would still import it, through a function that its parse runs."""
         module, project = self.module, self.module.project
         on_import = runs_on_import(project, module.path)
         pending = {}

@@ -6,6 +6,7 @@ import ast
 import builtins
 import keyword
 import re
+from itertools import pairwise
 
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Def, bound_name
@@ -32,7 +33,7 @@ def body_of(module: Module, owner: Def | ast.If) -> Body:
     if has_docstring:
         line = (statements[0].end_lineno or 0) + 1
     top = after_imports = source.line_start(line)
-    for statement, following in zip(code, code[1:], strict=False):
+    for statement, following in pairwise(code):
         if not isinstance(statement, ast.Import | ast.ImportFrom) or following.lineno == statement.end_lineno:
             break
         after_imports = source.line_start((statement.end_lineno or 0) + 1)

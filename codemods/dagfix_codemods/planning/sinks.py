@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.jinja import holds_jinja, is_plain_spot
@@ -116,7 +117,7 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
             reason = f'the value of "{cargo.label}" holds Jinja, which a template would pass on as text'
             yield Refusal("value-is-template", reason, "move that template into the code")
         if (value + after.replace(UNKNOWN, "")).endswith(endings) or (at_end and value.endswith("\n")):
-            reason = f'the value of "{cargo.label}" ends in a newline or names a script file, so a template would differ'
+            reason = f'the value of "{cargo.label}" ends in a newline or names a script file'
             yield Refusal("script-file", reason, "change the value, or leave the look-up")
     if cargo.shown is not None or cargo.is_data:
         return
@@ -136,7 +137,7 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
 
 
 def _outside_readers(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
-    """Other code that reads the field from the task object: at parse time, in a DAG callback or in a policy."""
+    """Other code that reads the field from the task: at parse time, in a DAG callback or in a policy."""
     module, call = sink.call
     parent = module.parents[call]
     names = [t for t in getattr(parent, "targets", ()) if isinstance(t, ast.Name)]
@@ -150,7 +151,7 @@ def _outside_readers(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
     project = module.project
     fields = ("op_args", "op_kwargs") if sink.task else (sink.field,)
     for name in fields:
-        for path in project.fact(("field readers", name), lambda: _field_readers(module, name)):  # noqa: B023
+        for path in project.fact(("field readers", name), partial(_field_readers, module, name)):
             users = {path, *project.imports.dependents(path)}
             shared = module.path in users or not users.isdisjoint(project.imports.dependents(module.path))
             if shared or path.endswith("airflow_local_settings.py"):
@@ -164,10 +165,15 @@ def _field_readers(module: Module, name: str) -> list[str]:
         rf"(?:task|\bop\b|operator|\bt\b)(?:\w*|[^\n=]*?[)\]])\.{name}\b|getattr\([^\n]*['\"]{name}['\"]"
     )
     return [
-        p
-        for p in project.containing(name)
-        if reader.search(project.text(p)) and not project.layout.is_test(p)
+        path
+        for path in project.containing(f".{name}") + project.containing("getattr(")
+        if not project.layout.is_test(path) and any(map(reader.search, _code_lines(project.text(path), name)))
     ]
+
+
+def _code_lines(text: str, word: str) -> list[str]:
+    lines = (line.lstrip() for line in text.split("\n") if word in line)
+    return [line for line in lines if not line.startswith(("from ", "import ", "#"))]
 
 
 def _secret(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
@@ -197,15 +203,10 @@ def _may_push(sink: Sink) -> bool:
         return sink.field == "conf"
     if not re.search("Bash|Docker|SSH", sink.operator.base_name):
         return pushes is not None or bool(re.search("sql|parameters", sink.field))
+    if sink.field.endswith("command"):
+        return bool(_PRINTS.search((sink.held.before + sink.held.after).replace(UNKNOWN, "")))
     command = argument(call, "bash_command") or argument(call, "command")
-    text = (
-        sink.held.before + sink.held.after
-        if sink.field.endswith("command")
-        else command and text_of(module, command)
-    )
-    return text is None or bool(
-        _PRINTS.search(text.replace(UNKNOWN, "") if sink.field.endswith("command") else text)
-    )
+    return command is None or bool(_PRINTS.search(text_of(module, command)))
 
 
 def _function_leaks(function: Site, passed_as: int | str | None) -> bool:
@@ -217,7 +218,7 @@ def _function_leaks(function: Site, passed_as: int | str | None) -> bool:
 
 
 def unusual_rendering(module: Module) -> Refusal | None:
-    """A task may join any DAG of the files that import its module, and a helper of theirs may make that DAG."""
+    """A task may join any DAG of the files that import its module, which a helper of theirs may make."""
     project = module.project
 
     def find() -> Refusal | None:

@@ -112,7 +112,7 @@ def templates(
             raise Refused(refusal)
         template = f"{{{{ {held.expression} }}}}"
         done.edits += _written(site, template, viewer)
-        done.texts.append(template.replace(_QUOTE, "'"))
+        done.texts.append(_quoted(template, '"'))
     return done
 
 
@@ -215,7 +215,7 @@ def _as_text(value: Value) -> Value:
 
 
 def _constant(site: Site) -> object:
-    module, node = site.module.value_of(site.node) or site
+    node = (site.module.value_of(site.node) or site).node
     if node is not site.node and not isinstance(node, ast.Constant):
         return _ABSENT
     try:

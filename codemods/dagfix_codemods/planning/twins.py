@@ -1,4 +1,4 @@
-"""For a function that builds a value from look-ups and that tasks call too: a twin that builds it from templates."""
+"""Gives a function that builds a value from look-ups, and that tasks call too, a twin that uses templates."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from dagfix_codemods.analysis.effects import calls_made
 from dagfix_codemods.analysis.flow import Frame
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when, when_called
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Inline, Replace
@@ -52,7 +53,7 @@ def call_twin(module: Module, call: ast.Call) -> Fix | None:
 
 
 def callers_take_twin(module: Module, node: ast.AST) -> bool:
-    """Whether no parse-time call of the function around a node is left, once those that can use its twin do."""
+    """Whether every parse-time call of the function around a node can use its twin instead."""
     function = module.scopes.function(node)
     if function is None or _returned(module, function) is None:
         return False
@@ -120,7 +121,9 @@ def _renamed(module: Module, call: ast.Call, home: Module, name: str) -> list[Ed
         return [Replace(module.path, Span(end - len(func.attr), end), name)] if direct else None
     edits: list[Edit] = [Replace(module.path, Span(start, end), name)]
     symbol = module.scopes.symbol_of.get(func)
-    if module is home:
+    if module is home or [getattr(m, "module", None) for m in module.name_meanings(_top(module, name))] == [
+        home
+    ]:
         return edits
     alias = symbol.bindings[0] if symbol and len(symbol.bindings) == 1 else None
     if (
@@ -134,3 +137,7 @@ def _renamed(module: Module, call: ast.Call, home: Module, name: str) -> list[Ed
     places = module.project.locator.find(module.path, statement.module or "", statement.level)
     direct = [module.project.locator.file(place) for place in places] == [home.path]
     return [*edits, edit_import(module, alias, remove=False, add=name)] if direct else None
+
+
+def _top(module: Module, name: str) -> Symbol | str:
+    return module.scopes.top.symbols.get(name) or name

@@ -9,51 +9,58 @@ import libcst as cst
 from dagfix_codemods.edits import EditImport
 from dagfix_codemods.source import comments
 
+_Space = cst.BaseParenthesizableWhitespace
+_NONE = cst.SimpleWhitespace("")
+
 
 def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str, carried: set[str]) -> str:
     """`code` is one import statement, of which at least one name remains."""
     config = cst.PartialParserConfig(default_newline=newline)
-    line = cst.ensure_type(cst.parse_statement(code, config), cst.SimpleStatementLine)
-    statement = line.body[0]
-    assert isinstance(statement, cst.Import | cst.ImportFrom) and not isinstance(
-        statement.names, cst.ImportStar
-    )
+    statement = cst.ensure_type(cst.parse_statement(code, config), cst.SimpleStatementLine).body[0]
+    assert isinstance(statement, cst.Import | cst.ImportFrom)
+    assert not isinstance(statement.names, cst.ImportStar)
     old = list(statement.names)
-    names: list[cst.ImportAlias] = []
-    for position, alias in enumerate(old):
+    opening = statement.lpar if isinstance(statement, cst.ImportFrom) else None
+    closing = statement.rpar if isinstance(statement, cst.ImportFrom) else None
+    last_comma = old[-1].comma if isinstance(old[-1].comma, cst.Comma) else None
+    end = last_comma.whitespace_after if last_comma else closing.whitespace_before if closing else _NONE
+    spaces = [cst.ensure_type(alias.comma, cst.Comma).whitespace_after for alias in old[:-1]]
+    plain = _bare(spaces[0] if spaces else opening.whitespace_after if opening else _NONE)
+
+    # Each name with the space after it, which holds its comment.
+    names: list[tuple[cst.ImportAlias, _Space]] = []
+    for position, alias in enumerate([None, *old], -1):
         here = [edit for edit in edits if edit.position == position]
-        added = [cst.ImportAlias(cst.Name(name)) for name in dict.fromkeys(e.add for e in here if e.add)]
-        if any(edit.remove for edit in here):
-            names += [new.with_changes(comma=alias.comma) for new in added]
-        else:
-            names += [alias, *(new.with_changes(comma=alias.comma) for new in added)]
-    separator = old[0].comma if len(old) > 1 else _first_separator(statement)
-    bare = _without_comments(separator)
-    names = [
-        alias if _separates(alias, old[-1]) else alias.with_changes(comma=bare) for alias in names[:-1]
-    ] + [names[-1].with_changes(comma=old[-1].comma)]
-    result = cst.Module([], default_newline=newline).code_for_node(statement.with_changes(names=names))
+        space = spaces[position] if 0 <= position < len(spaces) else _with_comment(plain, end)
+        if alias and not any(edit.remove for edit in here):
+            names.append((alias, space))
+        elif alias and names and position < len(spaces) and not _is_break(names[-1][1]):
+            names[-1] = names[-1][0], _bare(space)
+        names += ((cst.ImportAlias(cst.Name(n)), plain) for n in sorted({e.add for e in here if e.add}))
+
+    end = _with_comment(end, names[-1][1])
+    new = [alias.with_changes(comma=cst.Comma(whitespace_after=space)) for alias, space in names[:-1]]
+    comma = last_comma.with_changes(whitespace_after=end) if last_comma else cst.MaybeSentinel.DEFAULT
+    changed = statement.with_changes(names=[*new, names[-1][0].with_changes(comma=comma)])
+    if closing and not last_comma:
+        changed = changed.with_changes(rpar=closing.with_changes(whitespace_before=end))
+    result = cst.Module([], default_newline=newline).code_for_node(changed)
     lost = [comment for comment in comments(code) if comment not in result and comment not in carried]
     return "".join(f"{comment}{newline}{indent}" for comment in lost) + result
 
 
-def _separates(alias: cst.ImportAlias, last: cst.ImportAlias) -> bool:
-    """The last name's comma, if it has one, leads to the closing bracket and not to another name."""
-    return isinstance(alias.comma, cst.Comma) and alias.comma is not last.comma
+def _is_break(space: _Space) -> bool:
+    return isinstance(space, cst.ParenthesizedWhitespace) or "\\" in getattr(space, "value", "")
 
 
-def _first_separator(statement: cst.Import | cst.ImportFrom) -> cst.Comma:
-    opening = statement.lpar if isinstance(statement, cst.ImportFrom) else None
-    if opening and isinstance(opening.whitespace_after, cst.ParenthesizedWhitespace):
-        return cst.Comma(whitespace_after=opening.whitespace_after)
-    return cst.Comma(whitespace_after=cst.SimpleWhitespace(" "))
+def _bare(space: _Space) -> _Space:
+    if isinstance(space, cst.ParenthesizedWhitespace):
+        return space.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
+    return cst.SimpleWhitespace(" ") if space.empty else space
 
 
-def _without_comments(comma: cst.Comma | cst.MaybeSentinel) -> cst.Comma | cst.MaybeSentinel:
-    if isinstance(comma, cst.Comma) and isinstance(
-        space := comma.whitespace_after, cst.ParenthesizedWhitespace
-    ):
-        return comma.with_changes(
-            whitespace_after=space.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
-        )
-    return comma
+def _with_comment(space: _Space, source: _Space) -> _Space:
+    """`space`, with the end-of-line comment of `source` in place of its own."""
+    if not isinstance(space, cst.ParenthesizedWhitespace):
+        return space
+    return space.with_changes(first_line=getattr(source, "first_line", cst.TrailingWhitespace()))

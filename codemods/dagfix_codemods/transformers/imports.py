@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from dagfix_codemods.edits import CopyImport, EditImport, NeedImport
 from dagfix_codemods.source import Source, Span
 from dagfix_codemods.transformers.splice import Piece, gap, insert
 
+_Import = ast.Import | ast.ImportFrom
 _NOQA = "# noqa: PLC0415"
 
 
@@ -37,7 +38,7 @@ def import_lines(copies: Iterable[CopyImport], indent: str, source: Source, widt
 
 
 def edited_imports(
-    source: Source, statements: list[ast.Import | ast.ImportFrom], edits: list[EditImport], carried: set[str]
+    source: Source, statements: list[_Import], edits: list[EditImport], carried: set[str]
 ) -> tuple[list[Piece], list[Span]]:
     """The statements that change, and those that go altogether."""
     by_span: defaultdict[Span, list[EditImport]] = defaultdict(list)
@@ -61,7 +62,7 @@ def edited_imports(
     return changed, gone
 
 
-def leading_imports(source: Source) -> list[ast.Import | ast.ImportFrom]:
+def leading_imports(source: Source) -> list[_Import]:
     """The file's first run of top-level imports."""
     found = []
     for statement in source.tree.body:
@@ -87,7 +88,9 @@ def first_line(statement: ast.stmt) -> int:
     return int(decorators[0].lineno) if decorators else statement.lineno
 
 
-def needed_imports(source: Source, needs: list[NeedImport]) -> Iterator[Piece | EditImport]:
+def needed_imports(
+    source: Source, needs: list[NeedImport], is_own: Callable[[_Import], bool]
+) -> Iterator[Piece | EditImport]:
     leading = [s for s in leading_imports(source) if s.col_offset == 0]
     for need in sorted(
         needs, key=lambda need: (need.first_party, _order(need.module, bool(need.name)), need.name)
@@ -96,20 +99,30 @@ def needed_imports(source: Source, needs: list[NeedImport]) -> Iterator[Piece | 
             s for s in leading if isinstance(s, ast.ImportFrom) and s.module == need.module and not s.level
         ]
         if need.name and same and same[0].names[0].name != "*":
-            earlier = [i for i, alias in enumerate(same[0].names) if alias.name < need.name]
-            yield EditImport(source.path, source.span(same[0]), max(earlier, default=0), False, need.name)
+            earlier = [
+                i for i, alias in enumerate(same[0].names) if _by_kind(alias.name) < _by_kind(need.name)
+            ]
+            yield EditImport(source.path, source.span(same[0]), max(earlier, default=-1), False, need.name)
             continue
         line = (
             f"from {need.module} import {need.name}" if need.name else f"import {need.module}"
         ) + source.newline
-        yield _placed(source, leading, need, line)
+        standard = is_standard(need.module)
+        peers = [
+            s
+            for s in leading
+            if _module(s) != "__future__"
+            and (is_standard(_module(s)), is_own(s)) == (standard, need.first_party)
+        ]
+        yield _placed(source, leading, peers, need, line)
 
 
-def _placed(source: Source, leading: list[ast.Import | ast.ImportFrom], need: NeedImport, line: str) -> Piece:
-    standard = is_standard(need.module)
-    peers = [s for s in leading if _module(s) != "__future__" and is_standard(_module(s)) == standard]
-    if need.first_party or (not peers and not standard):
-        return insert(end_of_imports(source), line + ("" if leading else gap(1)))
+def _placed(
+    source: Source, leading: list[_Import], peers: list[_Import], need: NeedImport, line: str
+) -> Piece:
+    """In order among the imports of its kind: standard, third-party or the project's own."""
+    if not peers and not is_standard(need.module):
+        return insert(end_of_imports(source), gap(1) + line + ("" if leading else gap(1)))
     if not peers:
         others = [s for s in leading if _module(s) != "__future__"]
         return insert(
@@ -120,7 +133,7 @@ def _placed(source: Source, leading: list[ast.Import | ast.ImportFrom], need: Ne
     return insert(source.line_start((earlier[-1].end_lineno or 0) + 1 if earlier else peers[0].lineno), line)
 
 
-def _alone(line: str, imports_below: list[ast.Import | ast.ImportFrom]) -> str:
+def _alone(line: str, imports_below: list[_Import]) -> str:
     return line + gap(1) if imports_below else gap(1) + line + gap(1)
 
 
@@ -157,5 +170,10 @@ def is_standard(module: str) -> bool:
     return module.partition(".")[0] in sys.stdlib_module_names
 
 
-def _order(module: str, is_from: bool) -> tuple[bool, str]:
-    return is_from, module.lower()
+def _order(module: str, is_from: bool) -> tuple[bool, bool, str]:
+    return module.startswith("."), is_from, module.lower()
+
+
+def _by_kind(name: str) -> tuple[bool, bool, str]:
+    """As isort has it: constants, then classes, then the rest."""
+    return not name.isupper(), not name[0].isupper(), name.lower()

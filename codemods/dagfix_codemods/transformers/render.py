@@ -43,13 +43,13 @@ def render(module: Module, edits: Iterable[Edit]) -> str:
     copies = of(CopyImport)
     in_copies = [Piece(edit.span, edit.text) for edit in of(Replace) if edit.in_copies]
     moves = Moves(source, module.settings, of(Defer), copies, in_copies)
-    needed = list(needed_imports(source, of(NeedImport)))
+    needed = list(needed_imports(source, of(NeedImport), module.is_own_import))
     pieces = [piece for piece in needed if isinstance(piece, Piece)]
     if for_types := [copy for copy in copies if copy.into is None]:
         pieces.append(type_checking_block(source, for_types, module.settings.line_length))
-    pieces += (
-        insert(b.offset, gap(b.blank_lines) + lines(b.text) + gap(b.blank_lines)) for b in of(AddBlock)
-    )
+    for block in of(AddBlock):
+        offset = len(source.text) if block.offset == len(module.source.text) else block.offset
+        pieces.append(insert(offset, gap(block.blank_lines) + lines(block.text) + gap(block.blank_lines)))
     pieces += moves.pieces(of(Prime))
     import_edits = of(EditImport) + [edit for edit in needed if isinstance(edit, EditImport)]
     changed, gone = edited_imports(source, module.scopes.imports, import_edits, moves.carried)

@@ -34,7 +34,7 @@ def insert(offset: int, text: str) -> Piece:
 def splice(text: str, pieces: Iterable[Piece], within: Span | None = None) -> str:
     """Insertions at one offset keep the order in which they are given."""
     done, end = within or (0, len(text))
-    parts = []
+    parts: list[str] = []
     for (start, stop), new in sorted(pieces, key=lambda piece: piece.span):
         if start < done:
             raise Overlap

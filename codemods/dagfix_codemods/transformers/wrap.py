@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dagfix_codemods.source import NEWLINE, STRING, Source, SourceError, Span, parse
 from dagfix_codemods.transformers.splice import Piece, splice
@@ -54,9 +55,7 @@ def _items(code: str) -> list[str]:
     if any(token[0] in ("lambda", " for ") for token in tokens):
         return [code]
     cuts = [-1, *(token.start() for token in tokens if token[0] == ","), len(code)]
-    return [
-        item for start, end in zip(cuts, cuts[1:], strict=False) if (item := code[start + 1 : end].strip())
-    ]
+    return [item for start, end in pairwise(cuts) if (item := code[start + 1 : end].strip())]
 
 
 def _split(line: str, step: str, width: int, inside: bool) -> list[str]:

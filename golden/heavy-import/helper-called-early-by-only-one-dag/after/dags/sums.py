@@ -1,0 +1,4 @@
+def add(values):
+    import pandas as pd
+
+    return int(pd.Series(values).sum())

@@ -1,0 +1,12 @@
+from airflow import DAG
+from airflow.decorators import task
+from sums import add
+
+
+@task
+def total():
+    return add([1, 2])
+
+
+with DAG("flow", schedule=None):
+    total()

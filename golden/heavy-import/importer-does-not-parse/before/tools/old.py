@@ -1,0 +1,3 @@
+from sums import pd
+
+print "rows", pd

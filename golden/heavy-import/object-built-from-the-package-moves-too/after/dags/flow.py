@@ -1,0 +1,16 @@
+from airflow import DAG
+from airflow.decorators import task
+
+
+@task
+def total():
+    import numpy as np
+
+    # One weight for each zone.
+    WEIGHTS = np.array([1, 2, 3])
+
+    return int(WEIGHTS.sum())
+
+
+with DAG("flow", schedule=None):
+    total()

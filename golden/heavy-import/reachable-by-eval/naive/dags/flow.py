@@ -1,0 +1,17 @@
+from airflow import DAG
+from airflow.decorators import task
+
+
+@task
+def total():
+    import pandas as pd
+
+    return int(pd.Series([1]).sum()) + formula()
+
+
+def formula():
+    return eval("len(pd.Series([1, 2]))")
+
+
+with DAG("flow", schedule=None):
+    total()

@@ -1,0 +1,12 @@
+import pandas as pd
+from airflow import DAG
+from airflow.decorators import task
+
+
+@task
+def total() -> dict[str, pd.Timestamp | int]:
+    return {"rows": len(pd.Series([1]))}
+
+
+with DAG("flow", schedule=None):
+    total()

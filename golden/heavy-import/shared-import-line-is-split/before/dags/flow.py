@@ -1,0 +1,19 @@
+import os, numpy as np, sys  # basics
+from pandas import (
+    DataFrame,  # shapes the tags
+    Series,  # sums
+)
+from airflow import DAG
+from airflow.decorators import task
+
+COLUMNS = list(DataFrame({"a": []}).columns)
+assert COLUMNS
+
+
+@task
+def total():
+    return int(Series([1, 2]).sum() + np.int8(len(os.sep))) + bool(sys.path)
+
+
+with DAG("flow", schedule=None):
+    total()

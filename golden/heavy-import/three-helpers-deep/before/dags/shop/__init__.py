@@ -1,0 +1,3 @@
+from .reports import report
+
+__all__ = ["report"]

@@ -1,0 +1,5 @@
+from . import sums
+
+
+def report():
+    return sums.add([1, 2])

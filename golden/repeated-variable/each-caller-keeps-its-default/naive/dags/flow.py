@@ -1,0 +1,14 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+LANE = Variable.get("lane", "wide")
+
+
+def step(name, lane):
+    return BashOperator(task_id=name, bash_command="echo", queue=LANE)
+
+
+with DAG("flow", schedule=None):
+    step("a", "wide")
+    step("b", "narrow")

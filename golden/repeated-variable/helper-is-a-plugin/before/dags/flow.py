@@ -1,0 +1,6 @@
+from airflow import DAG
+
+from steps import step
+
+with DAG("flow", schedule=None):
+    step("a", "x") >> step("b", "y")

@@ -1,0 +1,7 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+with DAG("flow", schedule=None):
+    for table in ("trips", "stops", "fares"):
+        BashOperator(task_id=table, bash_command="echo", queue=Variable.get("lane"))

@@ -1,0 +1,12 @@
+from airflow import DAG
+from airflow.decorators import task
+from stores import store
+
+
+@task
+def total():
+    return store.execute("select 2").fetchone()[0]
+
+
+with DAG("flow", schedule=None):
+    total()

@@ -1,0 +1,16 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.operators.bash import BashOperator
+
+from database import environment
+
+
+@task
+def host():
+    return environment()["HOST"]
+
+
+with DAG("other", schedule=None):
+    host()
+    BashOperator(task_id="a", bash_command='echo "$URL"', env=environment())
+    BashOperator(task_id="b", bash_command='echo "$HOST"', env=environment())

@@ -1,0 +1,4 @@
+from kit import DAG, BashOperator
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="show", bash_command='echo "$A"', env={"A": "{{ var.value.zone }}"})

@@ -1,0 +1,8 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+NAME = "{{ var.value.name }}"
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="show", bash_command="echo {{ '%s' | upper }} ." % NAME)

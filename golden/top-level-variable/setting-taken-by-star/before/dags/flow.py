@@ -1,0 +1,13 @@
+from airflow import DAG
+from airflow.decorators import task
+
+from settings import *
+
+
+@task
+def show():
+    return REGION
+
+
+with DAG("flow", schedule=None):
+    show()

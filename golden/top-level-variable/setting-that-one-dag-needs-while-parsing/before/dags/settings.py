@@ -1,0 +1,4 @@
+from airflow.models import Variable
+
+OWNER = "ops"
+LANE = Variable.get("lane")

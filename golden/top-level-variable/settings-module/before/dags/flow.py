@@ -1,0 +1,16 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.operators.bash import BashOperator
+
+import settings
+from settings import REGION
+
+
+@task
+def pages():
+    return settings.COUNT + 1
+
+
+with DAG("flow", schedule=None):
+    pages()
+    BashOperator(task_id="show", bash_command=f"echo {REGION} {settings.OWNER}")

@@ -1,0 +1,18 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+BUCKET = "{{ var.value.bucket }}"
+
+
+@task
+def name():
+    BUCKET = Variable.get("bucket")
+
+    return BUCKET.upper()
+
+
+with DAG("flow", schedule=None):
+    name()
+    BashOperator(task_id="copy", bash_command=f"echo s3://{BUCKET}/{{{{ dag.dag_id }}}}/out")

@@ -1,0 +1,7 @@
+from airflow import DAG
+
+from factories import export
+
+with DAG("flow", schedule=None):
+    for table in ("trips", "stops"):
+        export(table, "{{ var.value.bucket }}")

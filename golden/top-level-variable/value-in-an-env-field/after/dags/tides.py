@@ -1,9 +1,0 @@
-from airflow import DAG
-from airflow.operators.bash import BashOperator
-
-with DAG("tides", schedule=None):
-    BashOperator(
-        task_id="announce",
-        bash_command="echo $HARBOUR",
-        env={"HARBOUR": "{{ var.value.harbour }}"},
-    )

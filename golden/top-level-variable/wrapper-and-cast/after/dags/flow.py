@@ -1,0 +1,17 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.operators.bash import BashOperator
+
+from config import number
+
+
+@task
+def batch():
+    SIZE = number("size", 10)
+
+    return SIZE + 1
+
+
+with DAG("flow", schedule=None):
+    batch()
+    BashOperator(task_id="show", bash_command="echo {{ var.value.get('zone', 'none') }} {{ var.value.get('tier', 'low') }} {{ var.value.get('size', 10) | int }} .")

@@ -13,6 +13,7 @@ from typing import TextIO
 
 import dagfix
 from dagfix import arguments, report, runner, terminal
+from dagfix.commits import arguments as commit_arguments
 from dagfix.errors import DagfixError
 from dagfix.files import MAX_FILE_BYTES, decode
 from dagfix.formats import FORMATS
@@ -30,6 +31,8 @@ examples:
   dagfix dags --diff                     show the patch
   dagfix dags --fix                      write it
   dagfix --fix --select heavy-import     one rule at a time
+  dagfix --interactive                   decide on each fix
+  dagfix --commit --split owner          a branch for each team in CODEOWNERS
   dagfix --statistics                    rank what is left by its cause
   dagfix --baseline known.json           fail on new findings only
 
@@ -37,12 +40,18 @@ exit status: 0 nothing to report, 1 findings or a non-empty diff, 2 an error"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "dagfix [PATH ...] [--diff | --fix] [options]\n       dagfix COMMAND ..."
+    parser.usage = (
+        "dagfix [PATH ...] [--diff | --fix | --interactive | --commit] [options]\n       dagfix COMMAND ..."
+    )
     parser.epilog = _EPILOG
     arguments.add_paths(parser)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
     mode.add_argument("--fix", action="store_true", help="write the fixes")
+    mode.add_argument("--interactive", action="store_true", help="show each fix, and write it on a yes")
+    mode.add_argument(
+        "--commit", action="store_true", help="commit the fixes on new branches; your checkout stays as it is"
+    )
     arguments.add_airflow_version(parser)
     arguments.add_variables(parser)
     arguments.add_jobs(parser)
@@ -60,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--verify", action="store_true", help="RUN your DAG files, and keep only the fixes that change no DAG"
     )
     arguments.add_rules(parser)
+    commit_arguments.add_options(parser)
     live_arguments.add_airflow(parser, "your Airflow, for --verify")
     output = parser.add_argument_group("output")
     output.add_argument("--output-format", choices=["text", *FORMATS], default="text", help="default: text")
@@ -84,8 +94,19 @@ def run(args: argparse.Namespace) -> int:
         from dagfix.baseline import Baseline
 
         baseline = Baseline(args.baseline, must_exist=not args.write_baseline)
+    closing: list[terminal.Line] = []
     if args.stdin_filename:
         runs = [_run_on_stdin(args, options)]
+    elif args.commit:
+        from dagfix.commits.command import commit
+
+        runs, closing = commit(args, options)
+    elif args.interactive:
+        from dagfix.review import Review
+
+        review = Review()
+        workspaces = (_opened(each, to_write=True) for each in open_workspaces(args.paths, options))
+        runs = [(workspace, review.run(workspace, args.jobs)) for workspace in workspaces]
     else:
         runs = [_run_on_disk(workspace, args) for workspace in open_workspaces(args.paths, options)]
     results = Results(runs, preview=args.diff)
@@ -95,9 +116,10 @@ def run(args: argparse.Namespace) -> int:
             terminal.note(f"wrote {terminal.count(len(results.findings), 'finding')} to {args.baseline}")
         results = baseline.hide_known(results)
     # Where stdout carries a patch or a file, it carries nothing else.
-    return present(
-        results, args, sys.stderr if args.diff or (args.fix and args.stdin_filename) else sys.stdout
-    )
+    stream = sys.stderr if args.diff or (args.fix and args.stdin_filename) else sys.stdout
+    code = present(results, args, stream)
+    terminal.write(closing, stream if args.output_format == "text" else sys.stderr)
+    return code
 
 
 def present(results: Results, args: argparse.Namespace, stream: TextIO) -> int:
@@ -125,16 +147,22 @@ def present(results: Results, args: argparse.Namespace, stream: TextIO) -> int:
 
 
 def _validate(args: argparse.Namespace) -> None:
-    if args.verify and (args.stdin_filename or not (args.fix or args.diff)):
+    commit_arguments.validate(args)
+    if (args.commit or args.interactive) and args.stdin_filename:
+        raise DagfixError("--commit and --interactive work on files, not on stdin")
+    if args.interactive and args.output_format != "text":
+        raise DagfixError(f"--interactive has no {args.output_format} form")
+    if args.verify and (args.stdin_filename or not (args.fix or args.diff or args.commit)):
         raise DagfixError(
-            "--verify goes with --fix or --diff on files; for a change already made: dagfix verify"
+            "--verify goes with --fix, --diff or --commit on files; for a change already made: dagfix verify"
         )
     if not args.verify and (args.python or args.connections or args.timeout or args.allow_io):
         raise DagfixError("--python, --connections, --timeout and --allow-io have no effect without --verify")
     if args.write_baseline and not args.baseline:
         raise DagfixError("--write-baseline needs a file: --baseline FILE --write-baseline")
-    if args.write_baseline and args.diff:
-        raise DagfixError("--diff writes nothing, so it cannot be used with --write-baseline")
+    if args.write_baseline and (args.diff or args.commit):
+        mode = "--diff writes nothing" if args.diff else "--commit leaves your checkout as it is"
+        raise DagfixError(f"{mode}, so it cannot be used with --write-baseline")
     if args.statistics and args.output_format not in ("text", "json"):
         raise DagfixError(f"--statistics has no {args.output_format} form; use text or json")
     if args.stdin_filename is None:
@@ -146,10 +174,13 @@ def _validate(args: argparse.Namespace) -> None:
         raise DagfixError(f"--stdin-filename: {args.stdin_filename!r} is not a Python file")
 
 
-def _run_on_disk(workspace: Workspace, args: argparse.Namespace) -> tuple[Workspace, Outcome]:
-    if args.fix:
-        workspace = runner.recover(workspace)
+def _opened(workspace: Workspace, to_write: bool) -> Workspace:
     _note_skipped(workspace)
+    return runner.recover(workspace) if to_write else workspace
+
+
+def _run_on_disk(workspace: Workspace, args: argparse.Namespace) -> tuple[Workspace, Outcome]:
+    workspace = _opened(workspace, to_write=args.fix)
     outcome = _outcome(workspace, args)
     return workspace, runner.write(workspace, outcome) if args.fix else outcome
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from dagfix.walk import JOURNAL_SUFFIX, is_below, walk
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Finding, Outcome, Problem
+
+Identity = tuple[str, str, str]
 
 
 def check(workspace: Workspace, jobs: int | None = 1) -> Outcome:
@@ -27,34 +29,43 @@ def fix(
     workspace: Workspace, jobs: int | None = 1, accept: Callable[[Finding], bool] | None = None
 ) -> Outcome:
     """Work out the new text of each file. Nothing is written."""
-    files = workspace.files
     # Read here and not in a worker, so that `write` compares the disk with the text that was fixed.
-    for _ in files.readable(workspace.paths):
+    for _ in workspace.files.readable(workspace.paths):
         pass
     outcome = engine.fix(
         workspace.project, workspace.paths, writable=workspace.writable, accept=accept, spread=Spread(jobs)
     )
     outcome.problems += _problems(workspace)
+    return encodable(workspace, outcome)
+
+
+def identity(finding: Finding) -> Identity:
+    """What a finding is known by while other fixes move its line."""
+    return finding.rule, finding.path, finding.subject
+
+
+def encodable(workspace: Workspace, outcome: Outcome) -> Outcome:
+    """`outcome` less each unit whose new text does not fit the encoding of its file."""
     failures = {}
     for path, text in outcome.changes.items():
         try:
-            files.encode(path, text)
+            workspace.files.encode(path, text)
         except UnicodeEncodeError as error:
             failures[path] = (
                 f"is in an encoding that cannot hold {error.object[error.start]!r}; save it as UTF-8"
             )
-    return _without(outcome, failures, workspace)
+    return _without(outcome, outcome.units(), failures, workspace)
 
 
-def write(workspace: Workspace, outcome: Outcome) -> Outcome:
+def write(workspace: Workspace, outcome: Outcome, units: Sequence[frozenset[str]] = ()) -> Outcome:
     """Write the changes of `outcome`. In the result, a unit that could not be written is a problem."""
     if not outcome.changes:
         return outcome
     from dagfix import writer
 
-    files, failures = workspace.files, {}
+    files, failures, units = workspace.files, {}, units or outcome.units()
     with writer.locked(workspace.root):
-        for unit in outcome.units():
+        for unit in units:
             # A new module comes first, so that no file imports it before it is there.
             changes = [
                 writer.Change(
@@ -66,7 +77,7 @@ def write(workspace: Workspace, outcome: Outcome) -> Outcome:
                 writer.write_unit(changes)
             except writer.WriteError as error:
                 failures[workspace.relative(error.location)] = error.reason
-    return _without(outcome, failures, workspace)
+    return _without(outcome, units, failures, workspace)
 
 
 def recover(workspace: Workspace) -> Workspace:
@@ -104,12 +115,14 @@ def _problems(workspace: Workspace) -> list[Problem]:
     return [*workspace.problems(), *(Problem(path, message) for path in own)]
 
 
-def _without(outcome: Outcome, failures: dict[str, str], workspace: Workspace) -> Outcome:
+def _without(
+    outcome: Outcome, units: Sequence[frozenset[str]], failures: dict[str, str], workspace: Workspace
+) -> Outcome:
     """`outcome` less each unit that holds a file in `failures`, which become problems."""
     if not failures:
         return outcome
     problems, dropped = list(outcome.problems), set[str]()
-    for unit in outcome.units():
+    for unit in units:
         if culprit := min(failures.keys() & unit, default=None):
             dropped |= unit
             problems.append(Problem(culprit, f"not changed: it {failures[culprit]}"))

@@ -65,7 +65,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 def write_unit(changes: Sequence[Change]) -> None:
     """Write all of `changes`, or raise WriteError and leave every file as it was."""
-    with _signals_held(), ExitStack() as cleanup:
+    with signals_held(), ExitStack() as cleanup:
         staged = []
         for change in changes:
             with _blaming(change.location):
@@ -112,7 +112,7 @@ def recover(journal: Path, may_write: Callable[[Path], bool]) -> list[Path]:
             )
     if len(written) == len(changes):
         written = []
-    with _signals_held():
+    with signals_held():
         _put_back(written)
         journal.unlink()
     return [change.location for change in written]
@@ -223,7 +223,7 @@ def _blaming(location: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _signals_held() -> Iterator[None]:
+def signals_held() -> Iterator[None]:
     """Ctrl-C, a closed terminal and a plain `kill` take effect between units."""
     if sys.platform == "win32":
         yield

@@ -6,6 +6,7 @@ import pexpect
 import pytest
 
 from tests.support.command import DAGFIX, FAST, SLOW, STUCK, commit_all, dagfix, git, make, named, snapshot
+from tests.support.forms import FORMS, NAMES
 
 
 @pytest.fixture
@@ -112,23 +113,6 @@ def test_stdin_that_cannot_be_fixed_comes_back_whole(project, text):
     assert (ran.code, ran.stdout) == (2, text)
 
 
-FORMS = {
-    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
-    "cr": lambda text: text.replace("\n", "\r").encode(),
-    "mixed endings": lambda text: text.replace("\n", "\r\n", 1).encode(),
-    "bom": lambda text: text.encode("utf-8-sig"),
-    "tabs": lambda text: text.replace("    ", "\t").encode(),
-    "two spaces": lambda text: text.replace("    ", "  ").encode(),
-    "latin-1": lambda text: ("# coding: latin-1\n" + text.replace("Daily", "Café")).encode("latin-1"),
-    "latin-1 on line 1": lambda text: ("# Café, coding: latin-1\n" + text).encode("latin-1"),
-    "no final newline": lambda text: (
-        text.replace("    load()\n\n\n", "").replace("\nsales()\n", "\nsales()").encode()
-    ),
-    "form feed": lambda text: text.replace("\n@dag", "\f\n@dag").encode(),
-    "non-ascii": lambda text: text.replace("Daily", "日次 \u2028 😀").encode(),
-}
-
-
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 def test_a_file_keeps_its_form_through_diff_fix_and_stdin(tmp_path, form):
     before, after = form(SLOW), form(FAST)
@@ -138,9 +122,6 @@ def test_a_file_keeps_its_form_through_diff_fix_and_stdin(tmp_path, form):
     git(patched, "apply", stdin=diff.stdout)
     assert (diff.code, dagfix(fixed, "--fix").code) == (1, 0)
     assert snapshot(patched) == snapshot(fixed) == {"dags/sales.py": after}
-
-
-NAMES = ["a b", "café", 'a"b', "a\\b", "a\nb", "a\tb", "[red]x", "\x1b[31mx", os.fsdecode(b"\xff"), "x" * 250]
 
 
 @pytest.mark.parametrize("name", NAMES, ids=range(len(NAMES)))

@@ -1,0 +1,1 @@
+"""`dagfix --commit`: the fixes as commits on new branches, with a description for each pull request."""

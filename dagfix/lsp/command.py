@@ -26,6 +26,8 @@ def run(args: argparse.Namespace) -> int:
     from dagfix.lsp.server import create
 
     server = create(options)
-    server.start_io()
+    # pygls closes what it writes to, and Python still flushes stdout as it exits.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        server.start_io(stdout=stdout)
     # The protocol asks for 1 if the editor left without a shutdown request.
     return EXIT_CLEAN if server.was_shut_down else 1

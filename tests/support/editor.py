@@ -126,6 +126,7 @@ async def editor(capabilities=None, *flags, command=(*DAGFIX, "lsp")):
     finally:
         await client.shutdown_session()
         await client.stop()
+    assert client._server.returncode == 0
 
 
 def _name(path):

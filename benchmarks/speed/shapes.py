@@ -1,0 +1,51 @@
+"""Projects that grow in one direction only. Each holds fixes that have to follow that growth."""
+
+from __future__ import annotations
+
+_HEAD = """\
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+from airflow.operators.python import PythonOperator
+"""
+
+
+def _dag_file(name: str, top: str, tasks: str) -> str:
+    return f'{_HEAD}{top}\n\nwith DAG("{name}", schedule=None) as dag:\n{tasks}'
+
+
+def _python_task(function: str) -> str:
+    return f'    PythonOperator(task_id="{function}", python_callable={function})\n'
+
+
+def findings(size: int) -> dict[str, str]:
+    """One file. Half of its look-ups move into a task, and half become templates."""
+    top = "".join(f'KEY_{n} = Variable.get("key_{n}")\n' for n in range(size))
+    top += "".join(f"\n\ndef use_{n}():\n    return KEY_{n}.upper()\n" for n in range(0, size, 2))
+    tasks = (
+        f'    BashOperator(task_id="run_{n}", bash_command="run", env={{"KEY": KEY_{n}}})\n'
+        if n % 2
+        else _python_task(f"use_{n}")
+        for n in range(size)
+    )
+    return {"dags/wide.py": _dag_file("wide", top, "".join(tasks))}
+
+
+def depth(size: int) -> dict[str, str]:
+    """A chain of helpers, with a heavy import and a look-up at its far end."""
+    link = "from link_{1} import step_{1}\n\n\ndef step_{0}():\n    return step_{1}()\n"
+    return {
+        **{f"dags/link_{n}.py": link.format(n, n + 1) for n in range(size)},
+        f"dags/link_{size}.py": "import pandas as pd\nfrom airflow.models import Variable\n\n"
+        f'PATH = Variable.get("path")\n\n\ndef step_{size}():\n    return len(pd.read_csv(PATH))\n',
+        "dags/deep.py": _dag_file("deep", "from link_0 import step_0\n", _python_task("step_0")),
+    }
+
+
+def users(size: int) -> dict[str, str]:
+    """One look-up, whose fix changes every DAG file."""
+    top = "from settings import BUCKET\n\n\ndef upload():\n    return BUCKET.upper()\n"
+    return {
+        "dags/settings.py": 'from airflow.models import Variable\n\nBUCKET = Variable.get("bucket")\n',
+        **{f"dags/user_{n}.py": _dag_file(f"user_{n}", top, _python_task("upload")) for n in range(size)},
+    }

@@ -15,7 +15,7 @@ def find_root(folder: Path) -> Path:
     """The nearest folder with our configuration or a git checkout; else a guess from the layout."""
     above = list(takewhile(lambda each: not is_shared(each), (folder, *folder.parents)))
     for each in above:
-        if config_file(each) or (each / ".git").exists():
+        if is_marked(each):
             return each
     if not above:
         return folder
@@ -30,6 +30,11 @@ def find_root(folder: Path) -> Path:
     while top + 1 < len(above) and all((each / "__init__.py").is_file() for each in above[top : top + 2]):
         top += 1
     return above[top]
+
+
+def is_marked(folder: Path) -> bool:
+    """Whether `folder` is a root for certain, and not by a guess."""
+    return bool(config_file(folder)) or (folder / ".git").exists()
 
 
 def is_shared(folder: Path) -> bool:

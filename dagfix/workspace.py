@@ -19,7 +19,7 @@ from dagfix.errors import DagfixError, cause
 from dagfix.files import Content, ProjectFiles
 from dagfix.live.saved import Measured
 from dagfix.patterns import Patterns
-from dagfix.root import find_root, is_shared
+from dagfix.root import find_root, is_marked, is_shared
 from dagfix.walk import is_below, walk
 from dagfix_codemods.airflow import versions
 from dagfix_codemods.analysis.project import Project
@@ -219,7 +219,7 @@ def _open(by_root: dict[Path, list[Path]], options: Options) -> Iterator[Workspa
         given = by_root.pop(root)
         # A root that was only guessed gives way to one around it: they may import each other.
         for inner in [each for each in by_root if each.is_relative_to(root) and not is_shared(root)]:
-            if not configuration.config_file(inner) and not (inner / ".git").exists():
+            if not is_marked(inner):
                 given += by_root.pop(inner)
         workspace = Workspace(root, given, options)
         by_root.update({root / folder: [root / folder] for folder in workspace.nested_roots})

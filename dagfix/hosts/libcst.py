@@ -46,7 +46,7 @@ class Dagfix(CodemodCommand):
             raise SkipFile(printable(str(error))) from None
 
     def _fixed(self, location: Path, tree: libcst.Module) -> libcst.Module:
-        root, given = extent(location)
+        root, given = extent(location, [Path.cwd()])
         if given not in self._workspaces:
             self._workspaces[given] = Workspace(root, [given], Options.of(self._flags))
         workspace = self._workspaces[given]

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from dagfix.report import details
-from dagfix.root import find_root, is_shared
+from dagfix.root import find_root, is_marked, is_shared
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.model import Finding, Outcome
 
 
-def extent(location: Path) -> tuple[Path, Path]:
-    """The root of the project around a file, and how much of it a fix may change."""
+def extent(location: Path, folders: Iterable[Path]) -> tuple[Path, Path]:
+    """The root of the project around a file, and how much of it a fix may change.
+
+    `folders` are where the user works. One that holds a guessed root may hold the file's importers too.
+    """
     root = find_root(location.parent)
+    around = [folder for folder in folders if root.is_relative_to(folder) and not is_shared(folder)]
+    if around and not is_marked(root):
+        root = find_root(min(around))
     return root, location if is_shared(root) else root
 
 

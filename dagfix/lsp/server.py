@@ -39,6 +39,10 @@ class Server(LanguageServer):
             self.session.documents[uri] = document
             self.publisher.changed(uri)
 
+    def take_folders(self) -> None:
+        uris = list(self.workspace.folders) or filter(None, [self.workspace.root_uri])
+        self.session.folders = [locate(path) for path in map(to_fs_path, uris) if path]
+
     def look_at_disk(self) -> None:
         if self.session.look_at_disk():
             self.publisher.changed()
@@ -55,6 +59,7 @@ def create(options: Options) -> Server:
         types.TEXT_DOCUMENT_DID_SAVE: _saved,
         types.TEXT_DOCUMENT_DID_CLOSE: _closed,
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: _disk_changed,
+        types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: _folders_changed,
         types.TEXT_DOCUMENT_HOVER: _hover,
     }
     for method, handler in handlers.items():
@@ -67,6 +72,7 @@ def create(options: Options) -> Server:
 
 def _initialize(ls: Server, params: types.InitializeParams) -> None:
     ls.session.capabilities = params.capabilities
+    ls.take_folders()
 
 
 def _watch_files(ls: Server, params: types.InitializedParams) -> None:
@@ -99,6 +105,11 @@ def _saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
 def _disk_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
     ls.look_at_disk()
     ls.publisher.changed()  # a configuration that was broken may now be mended
+
+
+def _folders_changed(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    ls.take_folders()
+    ls.look_at_disk()
 
 
 def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:

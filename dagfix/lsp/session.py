@@ -33,6 +33,8 @@ class Session:
     def __init__(self, options: Options) -> None:
         self.capabilities = types.ClientCapabilities()
         self.documents: dict[str, Document] = {}
+        #: The folders that the editor has open.
+        self.folders: list[Path] = []
         self._options = options
         self._indexes: dict[tuple[Path, Path], Index] = {}
 
@@ -44,7 +46,7 @@ class Session:
 
     def look_at_disk(self) -> bool:
         """Forgets each project that has changed on disk, or has nothing open. True if there was one."""
-        wanted = {extent(document.location) for document in self.documents.values()} if self._indexes else ()
+        wanted = {extent(document.location, self.folders) for document in self.documents.values()}
         known = self._indexes
         self._indexes = {key: index for key, index in known.items() if key in wanted and index.matches_disk()}
         return len(self._indexes) < len(known)
@@ -77,7 +79,7 @@ class Session:
 
     def _index(self, location: Path) -> Index:
         buffers = {each.location: each.source.text for each in self.documents.values()}
-        key = extent(location)
+        key = extent(location, self.folders)
         if key not in self._indexes or not self._indexes[key].follow(buffers):
             self._indexes.pop(key, None)
             self._indexes[key] = Index(*key, self._options, buffers)

@@ -114,13 +114,13 @@ class Editor:
 
 
 @asynccontextmanager
-async def editor(capabilities=None, *flags, command=(*DAGFIX, "lsp")):
+async def editor(capabilities=None, *flags, **initialize):
     capabilities = capabilities or client_capabilities("visual-studio-code")
-    client = await ClientServerConfig([*command, *flags]).start()
+    client = await ClientServerConfig([*DAGFIX, "lsp", *flags]).start()
     client.registrations = []
     client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda p: client.registrations.extend(p.registrations))
     try:
-        agreed = await client.initialize_session(types.InitializeParams(capabilities))
+        agreed = await client.initialize_session(types.InitializeParams(capabilities, **initialize))
         yield Editor(client, agreed.capabilities.position_encoding)
         assert client.messages == []
     finally:

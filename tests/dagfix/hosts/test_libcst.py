@@ -38,6 +38,13 @@ def test_flags_reach_the_engine(tmp_path):
     assert snapshot(tmp_path) == {"dags/a.py": SLOW.encode()}
 
 
+def test_importers_are_sought_in_the_current_folder_where_nothing_marks_a_project(tmp_path):
+    user = "from airflow import DAG\nfrom team.sales import pd\n\nframe = pd.DataFrame()\n"
+    before = snapshot(make(tmp_path, {"team/sales.py": SLOW, "user.py": user}))
+    codemod(tmp_path, ".")
+    assert snapshot(tmp_path) == before
+
+
 def test_it_fixes_the_tree_that_it_is_given(tmp_path):
     context = CodemodContext(filename=str(make(tmp_path, {"dags/a.py": SLOW}) / "dags/a.py"))
     assert Dagfix(context).transform_module(libcst.parse_module(f"# New.\n{SLOW}")).code == f"# New.\n{FAST}"

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pytest_lsp import client_capabilities
 
 from tests.support.command import DAGFIX, FAST, SLOW, STUCK, make
-from tests.support.editor import editor
+from tests.support.editor import SPANNING, editor
 
 WIDE = SLOW.replace("import pandas as pd", 'mood = "é😀"; import pandas as pd')
 
@@ -49,6 +49,20 @@ async def test_an_editor_of_few_means_gets_commands_plain_edits_and_plain_text(t
         await started.change(path, STUCK)
         assert (await started.hover(path, found.range.start)).contents.kind == "plaintext"
         assert started.client.registrations == []
+
+
+@pytest.mark.asyncio
+async def test_the_open_folder_is_the_project_where_nothing_else_marks_one(tmp_path):
+    user = SPANNING["dags/sales.py"].replace("from settings", "from lib.settings")
+    root = make(tmp_path, {"lib/settings.py": SPANNING["dags/settings.py"], "sales.py": user})
+    settings, folders = root / "lib/settings.py", [types.WorkspaceFolder(root.as_uri(), "project")]
+    async with editor(workspace_folders=folders) as started:
+        (found,) = await started.open(settings)
+        fix, _ = await started.actions(settings, found.range)
+        assert set(started.result(fix.edit)) == {settings, root / "sales.py"}
+        closed = types.DidChangeWorkspaceFoldersParams(types.WorkspaceFoldersChangeEvent([], folders))
+        started.client.workspace_did_change_workspace_folders(closed)
+        assert await started.actions(settings, found.range, only=["quickfix"]) != [fix, _]
 
 
 @pytest.mark.asyncio

@@ -21,10 +21,10 @@ from dagfix_codemods.analysis.calls import (
     passed_to,
     task_kind,
     task_kind_of,
-    unknown_decorator,
+    unknown_decorators,
 )
 from dagfix_codemods.analysis.module import Module, Site, remembered
-from dagfix_codemods.analysis.scopes import Function
+from dagfix_codemods.analysis.scopes import Def, Function
 from dagfix_codemods.analysis.uses import uses
 
 
@@ -67,13 +67,31 @@ def callers(module: Module, function: Function) -> list[Caller]:
         found = list(_method_callers(module, symbol.scope.node, function.name))
     else:
         known = uses(module, symbol)
-        found = list(_follow(known.reads))
+        found = list(_follow(_before_rebinding(module, function, known.reads)))
         if known.hidden and known.hidden.cause != "patched" and not found:
             found.append(Caller(Role.ESCAPE, here))
-    if unknown_decorator(module, function):
+    if unknown_decorators(module, function):
         found = [c._replace(role=Role.ESCAPE) if c.role is Role.CALL else c for c in found]
         return found or [Caller(Role.ESCAPE, here)]
     return found
+
+
+def _before_rebinding(module: Module, function: Def, reads: list[Site]) -> list[Site]:
+    """After `load = PythonOperator(python_callable=load)`, the name means the task."""
+    scopes = module.scopes
+    for binding in scopes.symbol_of[function].bindings:
+        statement = module.parents[binding]
+        if not isinstance(statement, ast.Assign) or statement.lineno < function.lineno:
+            continue
+        block = next(above for above, _ in scopes.ancestors(statement) if not isinstance(above, ast.With))
+        if block is module.parents[function] is scopes.scope(function).node:
+            home, end = scopes.function(function), statement.end_lineno or 0
+            return [
+                r
+                for r in reads
+                if r.module is not module or scopes.function(r.node) is not home or r.node.lineno <= end
+            ]
+    return reads
 
 
 @remembered

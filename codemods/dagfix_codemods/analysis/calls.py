@@ -84,13 +84,14 @@ def task_kind_of(module: Module, function: Function) -> str | None:
     return kinds[-1] if kinds else None
 
 
-def unknown_decorator(module: Module, function: Function) -> ast.expr | None:
-    decorators: list[ast.expr] = getattr(function, "decorator_list", [])
-    for decorator in decorators:
-        known = decorator_name(module, decorator) in _PLAIN_DECORATORS or last_name(decorator) == "setter"
-        if not known and not task_kind(module, decorator):
-            return decorator
-    return None
+def unknown_decorators(module: Module, function: Function) -> list[ast.expr]:
+    return [
+        decorator
+        for decorator in getattr(function, "decorator_list", ())
+        if decorator_name(module, decorator) not in _PLAIN_DECORATORS
+        and last_name(decorator) != "setter"
+        and not task_kind(module, decorator)
+    ]
 
 
 @remembered

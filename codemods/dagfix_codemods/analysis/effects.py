@@ -14,7 +14,7 @@ from dagfix_codemods.analysis.calls import (
     last_name,
     lineage,
     task_kind_of,
-    unknown_decorator,
+    unknown_decorators,
 )
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
@@ -76,7 +76,7 @@ def effect_of(module: Module, function: Def) -> Site | None:
     if (
         task_kind_of(module, function)
         or builds_graph(module, function)
-        or unknown_decorator(module, function)
+        or unknown_decorators(module, function)
     ):
         return Site(module, function)
     return next(filter(None, (effect_in(module, statement) for statement in function.body)), None)

@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.calls import (
     parameter,
     passed_to,
     task_kind_of,
-    unknown_decorator,
+    unknown_decorators,
 )
 from dagfix_codemods.analysis.containers import ANY, Keys, container_step
 from dagfix_codemods.analysis.module import Module, Site
@@ -230,8 +230,9 @@ class _Walker:
         if held.frames and held.frames[-1].function is function:
             yield held.frames[-1].call, replace(held, frames=held.frames[:-1])
             return
+        harmless = ("staticmethod",) if held.keys else ("staticmethod", "cache", "lru_cache")
         if isinstance(function, ast.Lambda) or any(
-            last_name(d) != "staticmethod" for d in function.decorator_list
+            last_name(getattr(d, "func", d)) not in harmless for d in function.decorator_list
         ):
             yield obstacle(site, self.viewer)
         for role, caller in callers(module, function):
@@ -327,7 +328,7 @@ class _Walker:
         landing = parameter(target, passed_as)
         signature = target.function.args
         rebuilt = any(last_name(getattr(d, "func", d)) == "dag" for d in target.function.decorator_list)
-        if landing is None or rebuilt or unknown_decorator(target.module, target.function):
+        if landing is None or rebuilt or unknown_decorators(target.module, target.function):
             yield obstacle(value, self.viewer)
             return
         keys = held.keys

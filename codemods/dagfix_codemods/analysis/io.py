@@ -121,7 +121,7 @@ def _named(module: Module, call: ast.Call, name: str) -> Io | None:
 
 
 def _http_writes(module: Module, call: ast.Call) -> bool:
-    verb = last_name(call.func)
+    verb = module.qualified(call.func).rpartition(".")[2] or last_name(call.func)
     if verb == "request" and call.args:
         verb = text_of(module, call.args[0]).lower()
     if verb == "post" or (verb == "urlopen" and argument(call, "data", 1)):
@@ -140,7 +140,7 @@ def _made_by(module: Module, node: ast.expr) -> Site | None:
 
 
 def _method(module: Module, call: ast.Call, name: str) -> Io | None:
-    if name in ("close", "mount", "dispose"):
+    if name in ("close", "mount", "dispose") or name.startswith("_"):
         return None
     if _NARROWS_CLIENT.match(name) or re.match(
         r"get_\w*(?:conn|client|engine|cursor|session|bucket|database)", name

@@ -6,7 +6,7 @@ import ast
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
-from dagfix_codemods.analysis.calls import callee, unknown_decorator
+from dagfix_codemods.analysis.calls import callee, unknown_decorators
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Comprehension, Function
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
@@ -71,6 +71,6 @@ def _runs_on_import(project: Project, path: str) -> Counter[Place]:
         runs[place] += times
         for call in calls_in(owner).get(function, ()):
             target = callee(owner, call)
-            if target and not never_runs_in_airflow(owner, call) and not unknown_decorator(*target[:2]):
+            if target and not never_runs_in_airflow(owner, call) and not unknown_decorators(*target[:2]):
                 todo.append((Site(target.module, target.function), MANY if in_loop(owner, call) else times))
     return runs

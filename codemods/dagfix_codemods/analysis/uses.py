@@ -170,7 +170,7 @@ def _used_as_value(module: Module) -> str | None:
                         and parent.attr != "__dict__"
                     ):
                         node = parent
-                    if this in holder.meanings(node):
+                    if this in holder.meanings(node) and not isinstance(parent, ast.arg):
                         return f"{path}:{node.lineno}"
     return None
 

@@ -14,7 +14,8 @@ from dagfix_codemods.analysis.annotations import (
     quoted_names,
 )
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import task_kind_of, unknown_decorator
+from dagfix_codemods.analysis.calls import task_kind_of, unknown_decorators
+from dagfix_codemods.analysis.effects import calls_made
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_while_parsing
@@ -27,8 +28,12 @@ from dagfix_codemods.planning.deferral import Refused
 from dagfix_codemods.planning.places import body_of, copy_import, edit_import, spell
 from dagfix_codemods.planning.relocate import move_to_tasks, moves_of_callers
 from dagfix_codemods.source import Span, comments
+from dagfix_codemods.transformers.imports import is_standard
 from dagfix_codemods.transformers.strings import literal
 
+_READS_ANNOTATIONS = re.compile(
+    r"get_type_hints|__annotations__|get_annotations|\.annotations?\b|singledispatch"
+)
 _KEEP_IT = "silence it with `# dagfix: ignore[heavy-import]` if it must stay"
 
 
@@ -132,7 +137,11 @@ class _Move:
         package, _, last = name.rpartition(".")
         others = module.scopes.attributes.get(last, ()) if package else ()
         return any(
-            module.qualified(node) == name and _root(module, node) is not self.symbol for node in others
+            module.qualified(node) == name
+            and _root(module, node) is not self.symbol
+            and last.islower()
+            and isinstance(module.parents[node], ast.Attribute)
+            for node in others
         )
 
     def _place(self, read: ast.expr) -> None:
@@ -253,12 +262,13 @@ def _is_isolated(module: Module, function: Def) -> bool:
 def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
     """Who evaluates an annotation, if quoting it is not enough."""
     node, owner = annotation
-    if re.search(r"get_type_hints|__annotations__|get_annotations|\.annotation\b", module.source.text):
+    if _READS_ANNOTATIONS.search(module.source.text):
         return "this file"
     if isinstance(owner, ast.AnnAssign):
         return "its class" if isinstance(module.scopes.scope(owner).node, ast.ClassDef) else None
-    if decorator := unknown_decorator(module, owner):
-        return f"`@{ast.unparse(getattr(decorator, 'func', decorator))}`"
+    for decorator in (getattr(each, "func", each) for each in unknown_decorators(module, owner)):
+        if not _only_wraps(module.defined_as(decorator)):
+            return f"`@{ast.unparse(decorator)}`"
     if node is not owner.returns:
         return None
     told = any(k.arg == "multiple_outputs" for d in owner.decorator_list for k in getattr(d, "keywords", ()))
@@ -272,3 +282,14 @@ def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
         if any(not isinstance(site.module.parents[site.node], ast.keyword) for site in wrapped)
         else None
     )
+
+
+def _only_wraps(decorator: Site | None) -> bool:
+    """Whether a decorator is the project's own, and hands the function to nothing that may inspect it."""
+    if decorator is None or _READS_ANNOTATIONS.search(decorator.module.source.text):
+        return False
+    module, definition = decorator
+    used = (module.meanings(node) for node in ast.walk(definition) if isinstance(node, ast.Name))
+    outside = [meaning for meanings in used for meaning in meanings if isinstance(meaning, str)]
+    made = (site.module.qualified(site.node.func) for s in definition.body for site in calls_made(module, s))
+    return all(is_standard(name) or name.endswith("Exception") for name in (*outside, *filter(None, made)))

@@ -8,6 +8,7 @@ import libcst as cst
 
 from dagfix_codemods.edits import EditImport
 from dagfix_codemods.source import comments
+from dagfix_codemods.transformers.imports import name_order
 
 _Space = cst.BaseParenthesizableWhitespace
 _NONE = cst.SimpleWhitespace("")
@@ -38,6 +39,9 @@ def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str
             names[-1] = names[-1][0], _bare(space)
         names += ((cst.ImportAlias(cst.Name(n)), plain) for n in sorted({e.add for e in here if e.add}))
 
+    was_sorted = old == sorted(old, key=_order) and len({_is_break(space) for space in spaces}) < 2
+    if was_sorted:
+        names.sort(key=lambda entry: _order(entry[0]))
     end = _with_comment(end, names[-1][1])
     new = [alias.with_changes(comma=cst.Comma(whitespace_after=space)) for alias, space in names[:-1]]
     comma = last_comma.with_changes(whitespace_after=end) if last_comma else cst.MaybeSentinel.DEFAULT
@@ -47,6 +51,10 @@ def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str
     result = cst.Module([], default_newline=newline).code_for_node(changed)
     lost = [comment for comment in comments(code) if comment not in result and comment not in carried]
     return "".join(f"{comment}{newline}{indent}" for comment in lost) + result
+
+
+def _order(alias: cst.ImportAlias) -> tuple[bool, bool, str]:
+    return name_order(alias.evaluated_name)
 
 
 def _is_break(space: _Space) -> bool:

@@ -100,7 +100,7 @@ def needed_imports(
         ]
         if need.name and same and same[0].names[0].name != "*":
             earlier = [
-                i for i, alias in enumerate(same[0].names) if _by_kind(alias.name) < _by_kind(need.name)
+                i for i, alias in enumerate(same[0].names) if name_order(alias.name) < name_order(need.name)
             ]
             yield EditImport(source.path, source.span(same[0]), max(earlier, default=-1), False, need.name)
             continue
@@ -174,6 +174,6 @@ def _order(module: str, is_from: bool) -> tuple[bool, bool, str]:
     return module.startswith("."), is_from, module.lower()
 
 
-def _by_kind(name: str) -> tuple[bool, bool, str]:
+def name_order(name: str) -> tuple[bool, bool, str]:
     """As isort has it: constants, then classes, then the rest."""
     return not name.isupper(), not name[0].isupper(), name.lower()

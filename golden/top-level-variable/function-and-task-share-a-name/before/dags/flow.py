@@ -1,0 +1,15 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.empty import EmptyOperator
+from airflow.operators.python import PythonOperator
+
+CHANNEL = Variable.get("channel")
+
+
+def post():
+    return CHANNEL
+
+
+with DAG("flow", schedule=None):
+    post = PythonOperator(task_id="post", python_callable=post)
+    EmptyOperator(task_id="start") >> post

@@ -22,24 +22,26 @@ FIX_ALL = "source.fixAll.dagfix"
 _MOST_FINDINGS = 10
 
 
-def findings_at(checked: Checked, place: types.Range) -> list[Finding]:
-    """Those on the lines of `place`, with the ones that it touches first."""
+def _asked_about(checked: Checked, params: types.CodeActionParams) -> list[Finding]:
+    """The findings that the editor names, or else all on these lines; those nearest the selection first."""
+    place, document = params.range, checked.document
 
-    def misses(finding: Finding) -> bool:
-        own = checked.document.range_of(finding)
-        return own.end < place.start or place.end < own.start
+    def distance(finding: Finding) -> tuple[bool, bool]:
+        own = document.range_of(finding)
+        return own.end < place.start or place.end < own.start, own.start != place.start
 
     # A selection of whole lines ends at the start of the next.
     last = place.end.line - (place.end.character == 0 and place.end.line > place.start.line)
     near = [f for f in checked.outcome.findings if f.line - 1 <= last and place.start.line < f.end_line]
-    return sorted(near, key=misses)
+    named = [(each.code, each.range) for each in params.context.diagnostics]
+    return sorted([f for f in near if (f.rule, document.range_of(f)) in named] or near, key=distance)
 
 
 def code_actions(
     session: Session, checked: Checked, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     context, actions = params.context, []
-    findings = findings_at(checked, params.range)[:_MOST_FINDINGS]
+    findings = _asked_about(checked, params)[:_MOST_FINDINGS]
     if _wanted(QUICK_FIX, context.only):
         actions += [action for finding in findings for action in _fix(session, checked, finding)]
         actions += [action for finding in findings for action in _ignore(session, checked, finding)]

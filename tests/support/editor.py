@@ -77,9 +77,9 @@ class Editor:
                 if (pushed.uri, pushed.version) == (path.as_uri(), self.versions.get(path)):
                     return list(pushed.diagnostics)
 
-    async def actions(self, path, at=None, **context):
+    async def actions(self, path, at=None, named=(), **context):
         at = at or types.Range(types.Position(0, 0), types.Position(0, 0))
-        params = types.CodeActionParams(_name(path), at, types.CodeActionContext([], **context))
+        params = types.CodeActionParams(_name(path), at, types.CodeActionContext(list(named), **context))
         return list(await self.client.text_document_code_action_async(params))
 
     async def hover(self, path, position):

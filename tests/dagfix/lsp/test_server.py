@@ -61,6 +61,17 @@ async def test_the_actions_are_the_fix_then_ignore_then_fix_all(vscode, sales):
     assert await vscode.change(sales, ignored) == []
 
 
+async def test_of_two_findings_on_a_line_each_comes_first_for_itself(vscode, sales):
+    both = await vscode.open(sales, SLOW.replace("as pd", "as pd, numpy").replace("len(", "numpy.size("))
+    assert len(both) == 2
+    line = types.Range(types.Position(2, 0), types.Position(3, 0))
+    for found in both:
+        first, *_ = await vscode.actions(sales, found.range)
+        assert list(first.diagnostics) == [found]
+        fix, ignore = await vscode.actions(sales, line, [found], only=["quickfix"])
+        assert list(fix.diagnostics) == list(ignore.diagnostics) == [found]
+
+
 async def test_only_the_kinds_asked_for_are_offered(vscode, sales):
     (found,) = await vscode.open(sales)
     for only, expected in [

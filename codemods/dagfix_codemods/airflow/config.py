@@ -1,0 +1,44 @@
+"""Airflow's own settings, as far as they decide whether a DAG appears and what it then does."""
+
+from __future__ import annotations
+
+from dagfix_codemods.settings import Settings
+
+
+def safe_mode(settings: Settings) -> bool:
+    """Whether files are chosen by the two words. A heuristic of the user's own is unknown to us."""
+    heuristic = settings.airflow_config.get(("core", "might_contain_dag_callable"), "")
+    stock = not heuristic or heuristic.endswith("might_contain_dag_via_default_heuristic")
+    return stock and _flag(settings, "core", "dag_discovery_safe_mode", default=True)
+
+
+def ignore_syntax(settings: Settings, major: int) -> str:
+    """ "regexp" or "glob"."""
+    chosen = settings.airflow_config.get(("core", "dag_ignore_file_syntax"), "").strip()
+    return chosen if chosen in ("regexp", "glob") else "glob" if major >= 3 else "regexp"
+
+
+def catches_up_by_default(settings: Settings) -> bool:
+    return _flag(settings, "scheduler", "catchup_by_default", default=not settings.at_least(3))
+
+
+def starts_paused(settings: Settings) -> bool:
+    return _flag(settings, "core", "dags_are_paused_at_creation", default=True)
+
+
+def import_timeout(settings: Settings) -> float:
+    """The seconds that a file may take to import. 0 or less is no limit."""
+    try:
+        return float(settings.airflow_config.get(("core", "dagbag_import_timeout"), 30))
+    except ValueError:
+        return 30
+
+
+def may_auto_register(settings: Settings) -> bool:
+    """Before 2.4, `with DAG(...)` and a called `@dag` also had to end up in a global."""
+    return any((major, 99 if minor is None else minor) >= (2, 4) for major, minor in settings.airflow)
+
+
+def _flag(settings: Settings, section: str, key: str, *, default: bool) -> bool:
+    text = settings.airflow_config.get((section, key), "").partition("#")[0].strip().lower()
+    return True if text in ("t", "true", "1") else False if text in ("f", "false", "0") else default

@@ -1,0 +1,146 @@
+"""The places in a file that define a DAG, and what their arguments say."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from dagfix_codemods.airflow.config import catches_up_by_default, starts_paused
+from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR, canonical
+from dagfix_codemods.analysis.calls import last_name, lineage
+from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.values import Entries, Frame, Value, constant, entries, merge, resolve, string
+
+_DAG_CLASSES = (DAG, "cosmos.DbtDag", "cosmos.airflow.dag.DbtDag")
+_POSITIONAL = ("dag_id", "description", "schedule")
+_SCHEDULES = ("schedule", "schedule_interval", "timetable")
+
+
+class Dag(NamedTuple):
+    module: Module
+    #: The `DAG(...)` call, or the `@dag` decorator.
+    node: ast.expr
+    #: The function under the decorator.
+    function: Def | None
+    #: In a factory or a loop: which of the DAGs that it builds this is.
+    frame: Frame = Value._field_defaults["frame"]
+
+    @property
+    def arguments(self) -> Entries:
+        call = self.node
+        if not isinstance(call, ast.Call):
+            return Entries({}, complete=True)
+        pairs: list[tuple[object, ast.expr]] = [
+            (arg if isinstance(arg, ast.Starred) else name, arg)
+            for name, arg in zip(_POSITIONAL, call.args, strict=False)
+        ]
+        found = merge(Value(self.module, call, self.frame), pairs + [(k.arg, k.value) for k in call.keywords])
+        # A class of the project's own may pass on anything.
+        return Entries(found.items, found.complete and not self.is_subclass)
+
+    @property
+    def is_subclass(self) -> bool:
+        return (
+            self.function is None
+            and self.module.defined_as(getattr(self.node, "func", self.node)) is not None
+        )
+
+    @property
+    def default_args(self) -> Entries:
+        given, complete = self.arguments
+        return entries(given["default_args"]) if "default_args" in given else Entries({}, complete)
+
+    def id(self, literals: list[str] | None = None) -> str:
+        """With UNKNOWN for the parts that source does not show."""
+        given, complete = self.arguments
+        if self.is_subclass and _has_own_constructor(self):
+            return UNKNOWN
+        if "dag_id" in given:
+            return string(given["dag_id"], literals=literals)
+        return self.function.name if self.function and complete else UNKNOWN
+
+    @property
+    def title(self) -> str:
+        """How to call it in a sentence."""
+        return title_of(self.id())
+
+    def setting(self, name: str, default: object) -> object:
+        """A literal argument's value, or UNKNOWN."""
+        given, complete = self.arguments
+        return constant(given[name]) if name in given else default if complete else UNKNOWN
+
+    @property
+    def schedule(self) -> str | None:
+        """In words. None if it runs only when triggered, on every version that the project may be on."""
+        given, complete = self.arguments
+        for name in _SCHEDULES:
+            if name in given:
+                module, node, _ = resolve(given[name])
+                if isinstance(node, ast.Constant):
+                    return None if node.value is None else str(node.value)
+                return " ".join(module.source.text_of(node).split())
+        if not complete:
+            return "a schedule that source does not show"
+        return None if self.module.settings.at_least(3) else "Airflow 2's default, daily"
+
+    @property
+    def may_catch_up(self) -> bool:
+        catchup = self.setting("catchup", catches_up_by_default(self.module.settings))
+        return self.schedule is not None and bool(catchup)
+
+    @property
+    def may_start_unpaused(self) -> bool:
+        paused = self.setting("is_paused_upon_creation", None)
+        return not starts_paused(self.module.settings) if paused is None else paused is not True
+
+
+def title_of(dag_id: str) -> str:
+    return "a DAG with a computed id" if not dag_id.strip(UNKNOWN) else f'DAG "{shown_id(dag_id)}"'
+
+
+def shown_id(dag_id: str) -> str:
+    return dag_id.replace(UNKNOWN, "*")
+
+
+@remembered
+def dags_in(module: Module) -> list[Dag]:
+    if (
+        "dag" not in module.source.text
+        and "DAG" not in module.source.text
+        and "Dag" not in module.source.text
+    ):
+        return []
+    by_name = module.calls_by_name
+    calls = [call for name in _DAG_CLASSES for call in by_name.get(name, ())]
+    calls += (
+        call
+        for call in by_name.get("", ())
+        if last_name(call.func).endswith(("DAG", "Dag")) and _is_own_dag_class(module, call.func)
+    )
+    found = [Dag(module, call, None) for call in calls]
+    for function in module.scopes.of:
+        if isinstance(function, Def) and (decorator := dag_decorator(module, function)):
+            found.append(Dag(module, decorator, function))
+    return sorted(found, key=lambda dag: dag.node.lineno)
+
+
+def dag_decorator(module: Module, function: Def) -> ast.expr | None:
+    """`dag = sales()` often binds the decorator's name again, so any of its meanings will do."""
+    for decorator in function.decorator_list:
+        meanings = module.meanings(decorator.func if isinstance(decorator, ast.Call) else decorator)
+        if any(isinstance(meaning, str) and canonical(meaning) == DAG_DECORATOR for meaning in meanings):
+            return decorator
+    return None
+
+
+def _is_own_dag_class(module: Module, node: ast.expr) -> bool:
+    own = module.defined_as(node)
+    return bool(own and isinstance(own.node, ast.ClassDef) and DAG in map(canonical, lineage(*own).outside))
+
+
+def _has_own_constructor(dag: Dag) -> bool:
+    own = dag.module.defined_as(getattr(dag.node, "func", dag.node))
+    assert own is not None
+    return any("__init__" in module.scopes.of[node].symbols for module, node in lineage(*own).own)

@@ -1,0 +1,245 @@
+"""Where a dict of default arguments goes: into which DAGs, and who reads or changes it on the way."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import callee, last_name, operator_name, parameter, passed_to
+from dagfix_codemods.analysis.dags import Dag, dags_in
+from dagfix_codemods.analysis.effects import MUTATORS
+from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.analysis.values import binding_at
+from dagfix_codemods.model import Refusal
+
+#: A dict with none of these keys is not worth following.
+_TASK_ARGUMENT = re.compile(
+    r"owner|email\w*|retr(?:ies|y_\w+)|(?:start|end)_date|depends_on_past|on_\w+_callback|pool|queue|env|sla"
+    r"|execution_timeout|executor_config|(?:in|out)lets|op_kwargs|params|priority_weight|trigger_rule"
+)
+
+
+class Sharing(IntEnum):
+    """How much an expression has in common with the dict."""
+
+    SAME = 0
+    #: A shallow copy.
+    VALUES = 1
+    #: A deep copy, or what a function builds anew on each call.
+    NOTHING = 2
+
+
+class Use(NamedTuple):
+    site: Site
+    sharing: Sharing
+    #: The key that it reads or changes the value of. None: any, or for a change, the dict itself.
+    key: str | None = None
+
+
+@dataclass
+class Journey:
+    dags: list[tuple[Dag, Sharing]] = field(default_factory=list)
+    #: Something takes it as `default_args`.
+    arrives: bool = False
+    reads: list[Use] = field(default_factory=list)
+    changes: list[Use] = field(default_factory=list)
+    #: Where it goes to code that we cannot follow.
+    escapes: list[Use] = field(default_factory=list)
+    hidden: Refusal | None = None
+    #: The files that it passes through.
+    paths: set[str] = field(default_factory=set)
+
+
+def items_of(node: ast.expr) -> list[tuple[str, ast.expr]]:
+    """The items that `{...}` or `dict(...)` spells out."""
+    if isinstance(node, ast.Call):
+        return [(keyword.arg, keyword.value) for keyword in node.keywords if keyword.arg]
+    assert isinstance(node, ast.Dict)
+    keys = (key.value if isinstance(key, ast.Constant) else None for key in node.keys)
+    return [(key, value) for key, value in zip(keys, node.values, strict=True) if isinstance(key, str)]
+
+
+def candidates(module: Module) -> Iterator[ast.expr]:
+    """The dicts written in this file that may be default arguments."""
+    if "default_args" not in module.source.text and not module.project.imports.edges_to(module.path):
+        return
+    passed = [
+        k.value
+        for dag in dags_in(module)
+        for k in getattr(dag.node, "keywords", ())
+        if k.arg == "default_args"
+    ]
+    named = {module.scopes.symbol_of.get(node) for node in passed}
+    yield from (found for node in passed for found in _dicts(module, node))
+    for owner, scope in module.scopes.of.items():
+        written = [(module.assigned_to(b), s) for s in scope.symbols.values() for b in s.bindings]
+        if isinstance(owner, Def) and isinstance(last := owner.body[-1], ast.Return):
+            written.append((last.value, module.scopes.symbol_of[owner]))
+        for value, symbol in written:
+            for found in _dicts(module, value) if value else ():
+                if symbol in named or any(_TASK_ARGUMENT.fullmatch(key) for key, _ in items_of(found)):
+                    yield found
+
+
+def _dicts(module: Module, node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.Dict() | ast.Call(ast.Name("dict")):
+            return [node]
+        case ast.Call(func, [inner]) if last_name(func) == "MappingProxyType":
+            return _dicts(module, inner)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _dicts(module, left) + _dicts(module, right)
+    return []
+
+
+def journey(module: Module, literal: ast.expr) -> Journey:
+    found = Journey()
+    todo = [(Site(module, literal), Sharing.SAME)]
+    seen = set(todo)
+    for site, sharing in todo:
+        found.paths.add(site.module.path)
+        for after, least in _steps(site, sharing, found):
+            if (step := (after, max(sharing, least))) not in seen:
+                seen.add(step)
+                todo.append(step)
+    return found
+
+
+def copy_made(module: Module, node: ast.expr) -> ast.expr | None:
+    """The shallow copy that is made of a mapping here, in a way that works on any mapping."""
+    parent = module.parents[node]
+    match parent:
+        case ast.Dict(keys, values) if keys[values.index(node) if node in values else 0] is None:
+            return parent
+        case ast.BinOp(_, ast.BitOr()) | ast.Call(ast.Name("dict")):
+            return parent
+        case ast.keyword(None) if last_name(module.parents[parent].func) == "dict":
+            return module.parents[parent]  # type: ignore[no-any-return]
+        case ast.Attribute(_, "copy") if isinstance(call := module.parents[parent], ast.Call):
+            return call
+    return None
+
+
+def item_taken(module: Module, node: ast.expr) -> tuple[ast.expr, str | None] | None:
+    """`node[key]` or `node.get(key)`, with the key if it is a literal."""
+    parent = module.parents[node]
+    match parent, module.parents.get(parent):
+        case ast.Subscript(owner, key), _ if owner is node:
+            item = parent
+        case ast.Attribute(_, "get"), ast.Call(_, [key, *_]) as item:
+            pass
+        case _:
+            return None
+    return item, key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
+
+
+def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site, Sharing]]:
+    module, node = site
+    parent = module.parents[node]
+    if copy := copy_made(module, node):
+        yield Site(module, copy), Sharing.VALUES
+    elif taken := item_taken(module, node):
+        _record_item(module, *taken, sharing, found)
+    elif isinstance(parent, ast.Attribute) and parent.attr in MUTATORS:
+        _record_method(module, parent, sharing, found)
+    elif isinstance(parent, ast.Assign | ast.AnnAssign):
+        for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
+            yield from _held_by(Site(module, target), sharing, found)
+    elif isinstance(parent, ast.IfExp | ast.BoolOp):
+        yield Site(module, parent), Sharing.SAME
+    elif isinstance(parent, ast.Return) and (function := module.scopes.function(parent)):
+        for role, caller in callers(module, function):
+            if role is Role.CALL and isinstance(caller.node, ast.Call):
+                own = len(found.paths) == 1 and not _is_global(module, node)
+                yield caller, Sharing.NOTHING if own else Sharing.SAME
+            else:
+                found.escapes.append(Use(caller, sharing))
+    elif passed := passed_to(module, node):
+        yield from _passed(site, *passed, sharing, found)
+    elif not isinstance(parent, ast.If | ast.UnaryOp | ast.Expr):
+        found.escapes.append(Use(site, sharing))
+
+
+def _is_global(module: Module, node: ast.expr) -> bool:
+    """Whether a returned expression may hold what a module's dict holds."""
+    symbols = (module.scopes.symbol_of.get(name) for name in ast.walk(node) if isinstance(name, ast.Name))
+    return any(
+        symbol
+        and symbol.scope is module.scopes.top
+        and isinstance(module.assigned_to(symbol.bindings[0]), ast.Dict)
+        for symbol in symbols
+    )
+
+
+def _held_by(target: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site, Sharing]]:
+    module, name = target
+    symbol = module.scopes.symbol_of.get(name)
+    if symbol is None or isinstance(symbol.scope.node, ast.ClassDef):
+        found.escapes.append(Use(target, sharing))
+        return
+    known = uses(module, symbol)
+    found.hidden = found.hidden or known.hidden
+    for binding in symbol.bindings:
+        if isinstance(module.parents[binding], ast.AugAssign):
+            found.changes.append(Use(Site(module, binding), sharing))
+    for read in known.reads:
+        bound = binding_at(module, read.node) if read.module is module else None
+        extended = bound and isinstance(module.parents[bound], ast.AugAssign)
+        if bound in (None, name) or name not in symbol.bindings or extended:
+            yield read, Sharing.SAME
+
+
+def _record_item(module: Module, item: ast.expr, key: str | None, sharing: Sharing, found: Journey) -> None:
+    node = item
+    while taken := item_taken(module, node):
+        node = taken[0]
+    parent = module.parents[node]
+    stored = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    if stored and node is item:
+        found.changes.append(Use(Site(module, item), sharing))
+        if not isinstance(parent, ast.AugAssign):
+            return
+    changed = stored or (isinstance(parent, ast.Attribute) and parent.attr in MUTATORS)
+    found.reads.append(Use(Site(module, item), sharing, key))
+    if changed and (node is not item or not stored or isinstance(parent.value, ast.List)):
+        found.changes.append(Use(Site(module, item), sharing, key or "?"))
+
+
+def _record_method(module: Module, method: ast.Attribute, sharing: Sharing, found: Journey) -> None:
+    found.changes.append(Use(Site(module, method), sharing))
+    call = module.parents[method]
+    if method.attr != "update" and not isinstance(module.parents[call], ast.Expr):
+        found.reads.append(Use(Site(module, method), sharing))  # `pop` and `setdefault` give a value
+
+
+def _passed(
+    site: Site, call: ast.Call, passed_as: int | str, sharing: Sharing, found: Journey
+) -> Iterator[tuple[Site, Sharing]]:
+    module = site.module
+    name = module.qualified(call.func)
+    dag = next((dag for dag in dags_in(module) if dag.node is call), None)
+    helper = None if dag else callee(module, call)
+    landing = helper and parameter(helper, passed_as)
+    if name in ("copy.copy", "copy.deepcopy", "types.MappingProxyType"):
+        yield Site(module, call), Sharing.NOTHING if name == "copy.deepcopy" else Sharing.VALUES
+    elif isinstance(call.func, ast.Attribute) and call.func.attr == "update":
+        yield from (
+            (read, Sharing.VALUES) for read, _ in _held_by(Site(module, call.func.value), sharing, found)
+        )
+    elif helper and landing and landing not in (helper.function.args.kwarg, helper.function.args.vararg):
+        yield from _held_by(Site(helper.module, landing), sharing, found)
+    else:
+        taken = passed_as == "default_args"
+        found.arrives |= taken
+        if dag and taken:
+            found.dags.append((dag, sharing))
+        known = name.startswith("airflow.") or operator_name(module, call) or (dag and not dag.is_subclass)
+        if not (taken and known):
+            found.escapes.append(Use(site, sharing))

@@ -1,0 +1,131 @@
+"""Fixes that make a DAG appear, and what must hold so that nothing starts to run by itself."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from dagfix_codemods.airflow.config import may_auto_register
+from dagfix_codemods.analysis.dag_ids import other_holders
+from dagfix_codemods.analysis.dags import Dag
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.registration import built_by
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.timing import never_runs_in_airflow
+from dagfix_codemods.edits import AddBlock, Edit, Replace
+from dagfix_codemods.model import Fix, Refusal
+from dagfix_codemods.planning.places import is_free
+from dagfix_codemods.source import Span, comments
+
+_ALWAYS_BOUND = ("__file__", "__name__", "__doc__")
+
+
+def announcement(dags: list[Dag]) -> str:
+    said = (f"{dag.title} ({f'schedule: {dag.schedule}' if dag.schedule else 'no schedule'})" for dag in dags)
+    return f"{', '.join(dict.fromkeys(said))} will appear"
+
+
+def appearance_hazard(module: Module, dag: Dag) -> Refusal | None:
+    """What could go wrong once `module` registers this DAG."""
+    literals: list[str] = []
+    dag_id = dag.id(literals)
+    own = [
+        f"line {b.entry.lineno}" for b in built_by(module) if b.id == dag_id and b.dag.node is not dag.node
+    ]
+    if UNKNOWN not in dag_id and (taken := own or other_holders(module, dag_id, literals)):
+        return Refusal(
+            "id-taken", f"{taken[0]} already has that id", "give it an id of its own, or delete it"
+        )
+    if dag.may_catch_up:
+        reason = f"it has a schedule ({dag.schedule}) and catchup may be on, so every missed run would be due"
+        return Refusal("catchup", reason, "pass `catchup=False`, or make the change yourself")
+    if dag.may_start_unpaused:
+        reason = "it may not start paused, so it could run as soon as it appears"
+        return Refusal("starts-unpaused", reason, "make the change yourself when it is ready to run")
+    return None
+
+
+def add_call(module: Module, function: Def, dags: list[Dag], *, bind: bool) -> Fix | Refusal:
+    """Calls a function that builds these DAGs. With `bind`, what it returns is kept in a global."""
+    name = function.name
+    obstacle = _call_obstacle(module, function, dags)
+    if obstacle := obstacle or next(filter(None, (appearance_hazard(module, dag) for dag in dags)), None):
+        return obstacle
+    code = f"{name}()"
+    if bind or not may_auto_register(module.settings):
+        kept = global_name(module, name)
+        if kept is None or module.parents[function] is not module.tree:
+            return Refusal("needs-a-global", "its result needs a global name", f"add `some_name = {code}`")
+        code = f"{kept} = {code}"
+    edits: list[Edit] = [_after_definition(module, function, code)]
+    for dag in dags:
+        if dag.function and not isinstance(dag.node, ast.Call) and not module.settings.at_least(3):
+            end = module.source.span(dag.node).end
+            edits.append(Replace(module.path, Span(end, end), "()"))  # Airflow 2 has no bare `@dag`
+    return Fix(f"add `{code}`", tuple(edits), note=announcement(dags))
+
+
+def global_name(module: Module, function_name: str) -> str | None:
+    stem = re.sub(r"^_*(?:create|make|build|generate|get)_|_?dag$", "", function_name)
+    return next((name for name in (f"{stem}_dag".lstrip("_"), "dag") if is_free(module, name)), None)
+
+
+def _call_obstacle(module: Module, function: Def, dags: list[Dag]) -> Refusal | None:
+    name, signature, project = function.name, function.args, module.project
+    call = re.compile(rf"#[#\s]*(?:[\w\[\]()\"'.]+\s*=\s*)?{re.escape(name)}\s*\(")
+    if any(map(call.match, comments(module.source.text))):
+        step = "restore the call, or delete the function"
+        return Refusal("commented-out", "its call is commented out, so it may be off on purpose", step)
+    if len(signature.posonlyargs + signature.args) > len(signature.defaults) or None in signature.kw_defaults:
+        return Refusal(
+            "required-parameters", "it has parameters with no default", "call it with their values"
+        )
+    if importers := [
+        e.importer for e in project.imports.edges_to(module.path) if project.is_parsed(e.importer)
+    ]:
+        reason = f"{importers[0]} imports this file, and would register the DAG too"
+        return Refusal("imported", reason, "call it in one DAG file that nothing imports")
+    parent = module.parents[function]
+    nested = parent is not module.tree and (
+        isinstance(parent, ast.ClassDef) or parent.body[-1] is not function
+    )
+    if nested or isinstance(function, ast.AsyncFunctionDef):
+        return Refusal("nested", "the place for the call is not plain", f"call `{name}()` where it is ready")
+    for missing, reads in module.scopes.unbound.items():
+        inside = [read for read in reads if function.lineno <= read.lineno <= (function.end_lineno or 0)]
+        if inside and missing not in _ALWAYS_BOUND and not module.name_meanings(missing):
+            reason = f"line {inside[0].lineno} reads `{missing}`, which is not defined, so a call could fail"
+            return Refusal("would-fail", reason, f"define `{missing}`, then call it")
+    if module.settings.may_be(3) and any("schedule_interval" in dag.arguments.items for dag in dags):
+        reason = "Airflow 3 rejects `schedule_interval`, so a call would break the file"
+        return Refusal("would-fail", reason, "rename it to `schedule`")
+    return None
+
+
+def _after_definition(module: Module, function: Def, code: str) -> AddBlock:
+    """After the last code that binds a name, since the function may read it."""
+    at_top = module.parents[function] is module.tree
+    last: ast.stmt = function
+    if at_top and len(module.scopes.symbol_of[function].bindings) == 1:
+        for statement in module.tree.body[module.tree.body.index(function) :]:
+            main = isinstance(statement, ast.If) and never_runs_in_airflow(module, statement.body[0])
+            last = last if main else statement
+    indent = module.source.indent_at(function.lineno)
+    blank_lines = (2 if at_top else 1) if isinstance(last, Def | ast.ClassDef) else 1
+    return AddBlock(module.path, line_after(module, last), f"{indent}{code}\n", blank_lines)
+
+
+def line_after(module: Module, statement: ast.stmt) -> int:
+    """The start of the line after a statement, and after the indented comments that end its body."""
+    source, line = module.source, statement.end_lineno or 0
+    depth, end = len(source.indent_at(statement.lineno)), line
+    while source.line_start(line := line + 1) < len(source.text):
+        text = source.line(line).strip()
+        if text.startswith("#") and len(source.indent_at(line)) > depth:
+            end = line
+        elif text:
+            break
+    # A file with no final newline is given one while it is edited.
+    unended = end == source.position(len(source.text))[0] and not source.text.endswith(("\n", "\r"))
+    return source.line_start(end + 1) + unended * len(source.newline)

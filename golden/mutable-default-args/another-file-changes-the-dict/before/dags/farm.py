@@ -1,0 +1,1 @@
+DEFAULT_ARGS = {"owner": "farm", "retries": 1}

@@ -1,0 +1,13 @@
+import json
+from types import MappingProxyType
+
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+ARGS = MappingProxyType({"owner": "parks"})
+
+with DAG("paths_lay", schedule=None, default_args=dict(ARGS), doc_md=json.dumps(ARGS)):
+    BashOperator(task_id="work", bash_command="echo done")
+
+with DAG("paths_mend", schedule=None, default_args=dict(ARGS)):
+    BashOperator(task_id="work", bash_command="echo done")

@@ -1,0 +1,10 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+ARGS = {"owner": "parks"}
+
+for gate in ("north", "south"):
+    if gate == "north":
+        ARGS["retries"] = 9
+    with DAG(f"gates_{gate}", schedule=None, default_args=ARGS):
+        BashOperator(task_id="work", bash_command="echo done")

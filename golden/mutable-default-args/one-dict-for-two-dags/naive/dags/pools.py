@@ -1,0 +1,12 @@
+from types import MappingProxyType
+
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+DEFAULTS = MappingProxyType({"owner": "leisure"})
+
+with DAG("pools_heat", schedule=None, default_args=DEFAULTS):
+    BashOperator(task_id="work", bash_command="echo done")
+
+with DAG("pools_drain", schedule=None, default_args=DEFAULTS):
+    BashOperator(task_id="work", bash_command="echo done")

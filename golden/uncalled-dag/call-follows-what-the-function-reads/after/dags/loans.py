@@ -1,0 +1,15 @@
+from airflow.decorators import dag
+from airflow.operators.bash import BashOperator
+
+
+@dag("loans_due", schedule=None)
+def loans(days=14, *, branch="main"):
+    BashOperator(task_id="work", bash_command=COMMAND)
+
+
+COMMAND = "echo done"
+
+loans()
+
+if __name__ == "__main__":
+    print(COMMAND)

@@ -90,7 +90,8 @@ def look_at(batch, major):
     results = {case: Seen() for case in batch}
     rewrites = [(case, name) for case in batch for name in ("after", "naive") if case.has(name)]
     pairs = [(case.tree(major), case.tree(major, name)) for case, name in rewrites]
-    with airflow.session(major, will_run=any(case.runs_on(major) for case in batch)) as session:
+    will_run = any(case.runs_on(major) for case in batch)
+    with airflow.session(major, will_run, preload=("numpy", "pandas")) as session:
         for (case, name), verdict in zip(rewrites, judge(session, pairs), strict=True):
             results[case].verdicts[name] = verdict
             results[case].before = verdict.before
@@ -105,7 +106,7 @@ def errors(observation):
 
 
 def failed_tasks(observation):
-    runs = {dag_id: dag["run"] for file in observation.files.values() for dag_id, dag in file.dags.items()}
+    runs = {name: dag.get("run") for file in observation.files.values() for name, dag in file.dags.items()}
     return {
         dag_id: run.get("failure") or run["tasks"]
         for dag_id, run in runs.items()

@@ -73,7 +73,7 @@ class FileObservation:
     seconds: float = 0.0
     events: tuple[Event, ...] = ()
     asked: tuple[Asked, ...] = ()
-    #: By id: "fields", "reads", "tasks" (each with "fields" and "reads") and "run". Empty if not described.
+    #: By id: "fields", "reads" and "tasks" (each with "fields" and "reads"). Empty if not described.
     dags: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     #: Names that a function would not find, as "path:function:name", each with its line.
     unresolved: Mapping[str, int] = field(default_factory=dict)

@@ -30,7 +30,6 @@ import json
 import logging
 import os
 import pathlib
-import pkgutil
 import random
 import re
 import select
@@ -45,11 +44,11 @@ import threading
 import time
 import traceback
 import types
+from functools import partial
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, NoReturn
 
 MARK = "dagfix-probe "
 OUTPUT_LIMIT = 16 * 2**20
-RUN_SECONDS = 90
 LOGICAL_DATE = datetime.datetime(2026, 1, 5, tzinfo=datetime.timezone.utc)
 
 
@@ -64,7 +63,6 @@ class State:
     root = "\0"
     #: Where the project's entries begin in sys.path.
     first_folder = 0
-    is_file_process = False
 
 
 def load(name: str) -> Any:
@@ -94,8 +92,10 @@ def around(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
 
 
 def send(message: dict[str, Any]) -> None:
-    fcntl.lockf(lock := os.open(os.path.join(State.home, "lock"), os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX)
-    with open(lock, "rb"), open(State.channel, "w", closefd=False) as channel:
+    with open(os.path.join(State.home, "lock"), "w") as lock, open(
+        State.channel, "w", closefd=False
+    ) as channel:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
         channel.write(f"\n{MARK}{json.dumps(message)}\n")
 
 
@@ -133,14 +133,22 @@ class Child:
         self.job, self.started = job, time.monotonic()
         self.folder = tempfile.mkdtemp(dir=State.home)
         self.baseline = resident_bytes(os.getpid())
+        # The end of this pipe wakes the parent when the child ends.
+        self.alive, held = os.pipe()
         self.pid = os.fork()
         if not self.pid:
             self.work()
+        os.close(held)
 
     def work(self) -> NoReturn:
         try:
-            if not State.is_file_process:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            if State.channel >= 0:
                 os.setpgid(0, 0)
+            if State.channel >= 0 and self.job.seconds is not None:
+                # The user's code runs here. It gets no way to the host, and all that it starts ends with it.
+                os.close(State.channel)
+                State.channel = -1
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             output = os.open(os.path.join(self.folder, "output"), os.O_CREAT | os.O_WRONLY | os.O_APPEND)
             os.dup2(output, 1)
@@ -178,6 +186,7 @@ class Child:
         if not pid:
             return False
         self.kill_group()
+        os.close(self.alive)
         try:
             result = json.loads(pathlib.Path(self.folder, "result").read_text())
         except (OSError, ValueError):
@@ -223,19 +232,14 @@ def run_jobs(jobs: Iterable[Job], width: int, abandoned: Callable[[], bool] | No
     running: list[Child] = []
     asked_to_stop: list[int] = []
     previous = signal.signal(signal.SIGTERM, lambda number, _: asked_to_stop.append(number))
-
-    def with_default_signals(work: Callable[[], Any]) -> Any:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        return work()
-
     try:
         while waiting or running:
             if asked_to_stop or (abandoned() if abandoned else os.getppid() != parent):
                 raise SystemExit(1)
             while waiting and len(running) < width:
-                job = waiting.pop()
-                running.append(Child(job._replace(work=functools.partial(with_default_signals, job.work))))
-            time.sleep(0.004)
+                running.append(Child(waiting.pop()))
+            select.select([child.alive for child in running], [], [], 0.05)
+            time.sleep(0.001)
             running = [child for child in running if not child.poll()]
     finally:
         for child in running:
@@ -265,6 +269,7 @@ class Seen:
     @classmethod
     def reset(cls) -> None:
         cls.events, cls.asked, cls.importing, cls.raised = [], {}, [], None
+        cls.rendering = False
 
 
 def stack() -> list[types.FrameType]:
@@ -576,6 +581,7 @@ def watch_airflow() -> None:
     around(backend, "get_conn_value", Values.connection)
     around(load("airflow.models.variable").Variable, "get", Values.get)
     around(load("airflow.models.variable").Variable, "set", Values.put)
+    around(first_of(*TEMPLATERS), "render_template", render_leaf)
     if State.major > 2:
         around(load("airflow.sdk").Variable, "get", Values.get)
         around(load("airflow.sdk.execution_time.context").VariableAccessor, "get", Values.get)
@@ -591,6 +597,8 @@ PLUMBING = frozenset(
     | {"unrendered_bash_command"}
 )
 MAX_DEPTH = 12
+#: In one task. Objects that refer to each other would otherwise be described without end.
+MAX_OBJECTS = 5000
 TEMPLATERS = ("airflow.sdk.definitions._internal.templater:Templater", "airflow.template.templater:Templater")
 
 
@@ -603,10 +611,18 @@ def qualified(value: Any) -> str:
     return name.rpartition(".")[2] if is_ours else f"{getattr(value, '__module__', '')}.{name}"
 
 
+@functools.lru_cache(maxsize=None)
+def slots_of(kind: type) -> list[tuple[str, Any]]:
+    members = (member for cls in kind.__mro__ for member in vars(cls).items())
+    return [(name, slot) for name, slot in members if inspect.ismemberdescriptor(slot) and name[:2] != "__"]
+
+
 def attributes(value: Any) -> dict[str, Any]:
-    members = [member for cls in type(value).__mro__ for member in vars(cls).items()]
-    slots = (name for name, member in members if inspect.ismemberdescriptor(member) and name[:2] != "__")
-    found = {name: getattr(value, name, None) for name in slots}
+    found = {}
+    for name, slot in slots_of(type(value)):  # type: ignore[arg-type]
+        # Not getattr: for an empty slot, that would run the class's __getattr__.
+        with contextlib.suppress(AttributeError):
+            found[name] = slot.__get__(value)
     found.update(getattr(value, "__dict__", {}))
     return {name.lstrip("_"): item for name, item in found.items() if name.lstrip("_") not in PLUMBING}
 
@@ -629,7 +645,7 @@ def describe(value: Any, code: list[Any], parents: tuple[int, ...] = ()) -> Any:
         return f"<{value.isoformat()}>"
     if id(value) in parents or len(parents) > MAX_DEPTH:
         return "<...>"
-    inner = functools.partial(describe, code=code, parents=(*parents, id(value)))
+    inner = partial(describe, code=code, parents=(*parents, id(value)))
     if isinstance(value, (dict, types.MappingProxyType)):
         return {portable(k if isinstance(k, str) else repr(k)): inner(v) for k, v in list(value.items())}
     if isinstance(value, list):
@@ -638,7 +654,7 @@ def describe(value: Any, code: list[Any], parents: tuple[int, ...] = ()) -> Any:
         return {"<tuple>": [inner(item) for item in value]}
     if isinstance(value, (set, frozenset)):
         return {f"<{type(value).__name__}>": sorted(map(inner, value), key=repr)}
-    if isinstance(value, functools.partial):
+    if isinstance(value, partial):
         arguments = {"<partial>": value.func, "args": list(value.args), **value.keywords}
         return {name: inner(argument) for name, argument in arguments.items()}
     if isinstance(value, types.ModuleType):
@@ -648,8 +664,13 @@ def describe(value: Any, code: list[Any], parents: tuple[int, ...] = ()) -> Any:
         return f"<{qualified(inspect.unwrap(value))}>"
     if is_a(value, "AbstractOperator", "TaskGroup", "DAG"):
         return f"<{getattr(value, 'node_id', None) or value.dag_id}>"
-    if isinstance(value, (logging.Logger, threading.Thread)) or is_a(value, "Environment", "Engine"):
+    is_machinery = isinstance(value, (logging.Logger, threading.Thread)) or is_a(
+        value, "Environment", "Engine"
+    )
+    if is_machinery or len(code) > MAX_OBJECTS:
         return f"<{type(value).__name__}>"
+    if is_a(value, "ClauseElement", "QueryableAttribute"):
+        return f"<SQL {value}>"
     if isinstance(value, (os.PathLike, datetime.timedelta, datetime.tzinfo)) or not attributes(value):
         return f"<{portable(repr(value))}>"
     code.append(type(value))
@@ -720,12 +741,12 @@ def set_params(params: Any) -> Iterator[str]:
 
 def render_leaf(original: Any, task: Any, content: Any, *args: Any, **kwargs: Any) -> Any:
     """One string that cannot be rendered here must not hide the others."""
-    if is_a(content, "XComArg", "DagParam"):
+    if Seen.rendering and is_a(content, "XComArg", "DagParam"):
         return content
     try:
         return original(task, content, *args, **kwargs)
     except Exception as error:
-        if not isinstance(content, str):
+        if not (Seen.rendering and isinstance(content, str)):
             raise
         return f"<{type(error).__name__} rendering {content}>"
 
@@ -989,54 +1010,6 @@ def failing_imports(node: Any, module: Any, bound: dict[str, Any]) -> Iterator[s
             yield name if isinstance(node, ast.Import) else f"{name}.{alias.name}"
 
 
-# Running tasks
-
-
-def run_dag(dag: Any) -> dict[str, Any]:
-    printed: list[str] = []
-
-    def note_print(original: Any, *args: Any, **kwargs: Any) -> None:
-        if in_project(sys._getframe(2).f_code.co_filename) and not is_parsing():
-            printed.append(portable(" ".join(map(str, args))))
-        original(*args, **kwargs)
-
-    def is_parsing() -> bool:
-        return any(frame.f_code.co_name == "process_file" for frame in stack())
-
-    around(builtins, "print", note_print)
-    for task in dag.tasks:
-        task.retries = 0
-    # A task that starts after the run's date is left out of the run.
-    starts = [task.start_date for task in dag.tasks if task.start_date]
-    date = max([LOGICAL_DATE, *starts])
-    run = dag.test(**{"logical_date" if State.major > 2 else "execution_date": date})
-    xcom = first_of("airflow.models.xcom:XComModel", "airflow.models.xcom:XCom")
-    with load("airflow.utils.session").create_session() as session:
-        tasks = {
-            (ti.task_id, ti.map_index): {"state": describe(ti.state, [])}
-            for ti in run.get_task_instances(session=session)
-        }
-        for row in session.query(xcom).filter_by(dag_id=dag.dag_id):
-            tasks[row.task_id, row.map_index][f"xcom {row.key}"] = describe(row.value, [])
-    named = {name if index < 0 else f"{name}[{index}]": found for (name, index), found in tasks.items()}
-    return {"tasks": named, "printed": sorted(printed)}
-
-
-def run_apart(dag: Any) -> dict[str, Any]:
-    """In a fork, since a run changes the operators."""
-    outcome: dict[str, Any] = {}
-
-    def done(value: Any, failure: dict[str, Any] | None) -> None:
-        outcome.update(value or {"tasks": {}, "printed": [], "failure": failure})
-
-    def work() -> dict[str, Any]:
-        return {**run_dag(dag), "asked": Seen.asked}
-
-    run_jobs([Job(work, done, RUN_SECONDS)], 1)
-    Seen.asked.update(outcome.pop("asked", {}))
-    return outcome
-
-
 # One file
 
 
@@ -1087,8 +1060,6 @@ def measured(result: dict[str, Any]) -> Iterator[None]:
 
 
 def observe_file(folder: str, path: str) -> dict[str, Any]:
-    State.is_file_process = True
-    os.close(State.channel)
     Values.absent = State.project["absent"].get(relative(path))
     # Where a project has several DAG folders, each has the first say on what its own files import.
     sys.path.remove(folder)
@@ -1107,19 +1078,18 @@ def observe_file(folder: str, path: str) -> dict[str, Any]:
         result["error"] = {"kind": "error", "message": message}
     if "error" in result or not State.project["describe"]:
         return {**result, "dags": {dag_id: {} for dag_id in bag.dags}}
+    return {**result, **describe_dags(bag.dags)}
+
+
+def describe_dags(dags: dict[str, Any]) -> dict[str, Any]:
     try:
-        serialized = {dag_id: serialize(dag) for dag_id, dag in bag.dags.items()}
+        serialized = {dag_id: serialize(dag) for dag_id, dag in dags.items()}
     except Exception as error:
-        return {**result, "error": explain(error)}
-    runs = {dag_id: run_apart(dag) for dag_id, dag in bag.dags.items() if State.project["run"]}
-    around(first_of(*TEMPLATERS), "render_template", render_leaf)
+        return {"error": explain(error)}
     sources = Sources()
     Seen.rendering = True
-    dags = {
-        dag_id: {**describe_dag(dag, serialized[dag_id], sources), "run": runs.get(dag_id)}
-        for dag_id, dag in bag.dags.items()
-    }
-    return {**result, "dags": dags, "unresolved": sources.unresolved, "keys": sources.keys}
+    described = {dag_id: describe_dag(dag, serialized[dag_id], sources) for dag_id, dag in dags.items()}
+    return {"dags": described, "unresolved": sources.unresolved, "keys": sources.keys}
 
 
 def is_interpreters(path: str) -> bool:
@@ -1218,6 +1188,11 @@ def observe_project(index: int, project: dict[str, Any], width: int) -> dict[str
     def report(path: str, value: Any, failure: dict[str, Any] | None) -> None:
         send({"project": index, "file": relative(path), **(value or {"error": failure})})
 
+    def file_jobs(paths: list[str]) -> list[Job]:
+        # Parsing stops itself at the timeout. This limit is for describing, and code stuck in C.
+        seconds = 2 * State.request["timeout"] + 5
+        return [Job(partial(observe_file, scanned[p], p), partial(report, p), seconds) for p in paths]
+
     def observe_group(modules: tuple[str, ...], paths: list[str]) -> None:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(max(60, int(State.request["timeout"])))
@@ -1226,19 +1201,16 @@ def observe_project(index: int, project: dict[str, Any], width: int) -> dict[str
             with contextlib.suppress(Exception):
                 load(module)
         signal.alarm(0)
-        seconds = 2 * State.request["timeout"] + 5 + (10 * RUN_SECONDS if project["run"] else 0)
-        observe = functools.partial(functools.partial, observe_file)
-        run_jobs((Job(observe(scanned[p], p), functools.partial(report, p), seconds) for p in paths), 1)
+        run_jobs(file_jobs(paths), 1)
 
     def group_done(paths: list[str], _: Any, failure: dict[str, Any] | None) -> None:
         for path in paths if failure else ():
             report(path, None, failure)
 
+    jobs = file_jobs(groups.pop((), []))
     shares = [(modules, paths[n::width]) for modules, paths in groups.items() for n in range(width)]
-    jobs = [
-        Job(functools.partial(observe_group, modules, paths), functools.partial(group_done, paths))
-        for modules, paths in shares
-        if paths
+    jobs += [
+        Job(partial(observe_group, *share), partial(group_done, share[1])) for share in shares if share[1]
     ]
     run_jobs(jobs, width)
     return plugins
@@ -1284,7 +1256,7 @@ def isolate_environment() -> None:
     )
 
 
-def start_airflow(will_run: bool) -> str:
+def start_airflow() -> str:
     version: str = load("airflow").__version__
     State.major = int(version.partition(".")[0])
     if tuple(map(int, version.split(".")[:2])) < (2, 7):
@@ -1294,23 +1266,8 @@ def start_airflow(will_run: bool) -> str:
         raise RuntimeError("airflow_local_settings points Airflow at another database")
     watch_airflow()
     load("airflow.models").import_all_models()
-    if will_run:
-        load("airflow.utils.db").initdb()
-    else:
-        # Much quicker, and enough for the queries that DAG files make.
-        for name, table in load("airflow.models.base").Base.metadata.tables.items():
-            if name in (
-                "variable",
-                "connection",
-                "team",
-                "slot_pool",
-                "dag",
-                "dag_run",
-                "task_instance",
-                "xcom",
-            ):
-                table.create(settings.engine)
-    warm_up(will_run)
+    create_tables()
+    warm_up()
     settings.Session.remove()
     settings.engine.dispose()
     # Or a full collection of Airflow's own objects would land on whichever file sets it off.
@@ -1318,13 +1275,19 @@ def start_airflow(will_run: bool) -> str:
     return version
 
 
-def warm_up(will_run: bool) -> None:
+def create_tables() -> None:
+    """Only those that DAG files query: much quicker than a whole database."""
+    wanted = ("variable", "connection", "team", "slot_pool", "dag", "dag_run", "task_instance", "xcom")
+    for name, table in load("airflow.models.base").Base.metadata.tables.items():
+        if name in wanted:
+            table.create(load("airflow.settings").engine)
+
+
+def warm_up() -> None:
     """Pay here, once, for what Airflow loads when it meets its first DAG."""
     package = "airflow.providers.standard" if State.major > 2 else "airflow"
-    for kind in ("operators", "sensors"):
-        for module in pkgutil.iter_modules(load(f"{package}.{kind}").__path__):
-            if module.name in ("bash", "python", "empty", "trigger_dagrun", "external_task"):
-                load(f"{package}.{kind}.{module.name}")
+    for name in ("operators.bash", "operators.python", "operators.empty", "sensors.python"):
+        load(f"{package}.{name}")
     # Airflow has these loaded by the time that it forks for a file.
     loaded = ("cache", "supervisor") if State.major > 2 else ()
     for name in ("cryptography.fernet", *(f"airflow.sdk.execution_time.{name}" for name in loaded)):
@@ -1333,13 +1296,7 @@ def warm_up(will_run: bool) -> None:
     path.parent.mkdir()
     path.write_text(WARM_UP)
     for dag in load_dags(str(path.parent), str(path)).dags.values():
-        if will_run and State.major == 2:
-            dag.test()
         describe_dag(dag, serialize(dag), Sources())
-    if will_run and State.major > 2:
-        # A run would build this server's routes anew in each fork, at five seconds a time.
-        with contextlib.suppress(AttributeError):
-            load("airflow.sdk.execution_time.supervisor").in_process_api_server().app._cadwyn_initialize()
 
 
 def environment_values(prefix: str) -> dict[str, str]:
@@ -1355,12 +1312,9 @@ def serve(request: dict[str, Any]) -> None:
         shutil.rmtree(os.path.join(State.home, "projects", str(index)), ignore_errors=True)
         send({"project": index, "plugins": value, "failure": failure})
 
+    width = request["jobs"] // at_once
     jobs = [
-        Job(
-            functools.partial(observe_project, n, project, request["jobs"] // at_once),
-            functools.partial(done, n),
-        )
-        for n, project in enumerate(projects)
+        Job(partial(observe_project, n, each, width), partial(done, n)) for n, each in enumerate(projects)
     ]
     # The host says nothing while it waits, so anything on stdin is its end.
     run_jobs(jobs, at_once, abandoned=lambda: bool(select.select([0], [], [], 0)[0]))
@@ -1377,7 +1331,8 @@ def main() -> None:
         os.mkdir("blobs")
         isolate_environment()
         watch_python()
-        version = start_airflow(json.loads(sys.stdin.buffer.readline())["will_run"])
+        exec(compile(json.loads(sys.stdin.buffer.readline()), "dagfix-extension", "exec"), {})
+        version = start_airflow()
         values = {"variables": "AIRFLOW_VAR_", "connections": "AIRFLOW_CONN_"}
         send({"airflow": version, **{kind: environment_values(prefix) for kind, prefix in values.items()}})
         for line in sys.stdin.buffer:

@@ -44,8 +44,8 @@ class Tree:
     #: In a file that is not listed, a look-up with a default gets that default.
     absent: Mapping[str, Collection[str]] = field(default_factory=dict)
     describe: bool = True
-    #: Run every DAG with `dag.test()`. The session must have been opened with `will_run`.
-    run: bool = False
+    #: For the session's extension, which adds a "run" to each DAG. The probe itself runs no task.
+    run: bool | str = False
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Options:
     allow: tuple[str, ...] = ()
     placeholders: bool = True
     memory: int = 4 * 2**30
-    will_run: bool = False
+    #: Source that runs in the probe, which is its `__main__`, before Airflow is imported.
+    extension: str = field(default="", repr=False)
 
 
 class Session:
@@ -70,7 +71,7 @@ class Session:
         self._blobs: dict[bytes, str] = {}
         self._done = self._total = 0
         self._write(FIRST_LINE.format(Path(__file__).with_name("probe.py").read_text("utf-8")))
-        self._write(json.dumps({"will_run": options.will_run}))
+        self._write(json.dumps(options.extension))
         hello = self._read()
         self.airflow_version: str = hello["airflow"]
         #: From AIRFLOW_VAR_* and AIRFLOW_CONN_* in that interpreter's environment.

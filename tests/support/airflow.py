@@ -21,7 +21,10 @@ def read_files(*folders):
 
 
 def tree(files, variables=None, connections=None, **options):
-    """A project from {path: text or bytes}. `run=True` also runs its tasks."""
+    """A project from {path: text or bytes}.
+
+    `run=True` also runs each DAG with `dag.test()`; `run="execute"` only calls each Python operator.
+    """
     files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
     layout = Layout(files, lambda path: files[path].decode(errors="replace"), Settings())
     options.setdefault("dag_folders", layout.dag_folders)
@@ -32,19 +35,25 @@ def _as_stored(values):
     return {key: v if isinstance(v, str) else json.dumps(v) for key, v in (values or {}).items()}
 
 
-def session(major, **options):
-    """As in production, a missing Variable is missing and a subprocess runs. The network is refused."""
-    defaults = {"allow": ("subprocess",), "placeholders": False, "timeout": 120}
+def session(major, will_run=False, preload=(), forks=True, **options):
+    """As in production, a missing Variable is missing and a subprocess runs. The network is refused.
+
+    `preload` names packages that each file still has to import, but that take no time to.
+    Without `forks`, files are loaded several times faster, but must leave no trace outside their own modules.
+    """
+    source = Path(__file__).with_name("probe_extension.py").read_text("utf-8")
+    extension = f"{source}\ninstall({will_run!r}, {preload!r}, {forks!r})"
+    defaults = {"allow": ("subprocess",), "placeholders": False, "timeout": 120, "extension": extension}
     return open_session(airflow_python(major), Options(**{**defaults, **options}))
 
 
 def observe(major, trees, **options):
     """An `Observation` of each tree."""
-    with session(major, will_run=any(one.run for one in trees), **options) as airflow:
+    with session(major, will_run=any(one.run is True for one in trees), **options) as airflow:
         return airflow.observe(trees)
 
 
 def verdicts(major, pairs, **options):
     """A `Verdict` on each pair of trees, (before, after)."""
-    with session(major, will_run=any(before.run for before, _ in pairs), **options) as airflow:
+    with session(major, will_run=any(before.run is True for before, _ in pairs), **options) as airflow:
         return judge(airflow, pairs)

@@ -45,7 +45,8 @@ def code_actions(
     if _wanted(QUICK_FIX, context.only):
         actions += [action for finding in findings for action in _fix(session, checked, finding)]
         actions += [action for finding in findings for action in _ignore(session, checked, finding)]
-    idle = context.trigger_kind == types.CodeActionTriggerKind.Automatic and not (findings or context.only)
+    # Fix-all costs the most, and the light bulb that an editor asks for by itself does not list it.
+    idle = context.trigger_kind == types.CodeActionTriggerKind.Automatic and not context.only
     if _wanted(FIX_ALL, context.only) and not idle:
         actions += _fix_all(session, checked)
     return actions

@@ -43,7 +43,8 @@ class Publisher:
             self._publish(uri, always=False)
             await asyncio.sleep(_BURST)
         # LibCST takes longer to import than a fix takes, so the first light bulb should not wait for it.
-        importlib.import_module("dagfix_codemods.rewrite")
+        for module in ("dagfix_codemods.rewrite", "libcst"):
+            importlib.import_module(module)
 
     def _publish(self, uri: str, *, always: bool) -> None:
         if document := self._session.documents.get(uri):

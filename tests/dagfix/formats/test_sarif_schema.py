@@ -6,8 +6,8 @@ import tarfile
 import pytest
 from jsonschema import ValidationError, validate
 
-from benchmarks.speed import realistic
-from tests.support.command import FAST, SLOW, dagfix, make
+from tests.support.command import FAST, SLOW, STUCK, dagfix, make, named
+from tests.support.editor import SPANNING
 from tests.support.npm import npm
 
 
@@ -24,8 +24,8 @@ def sarif(folder, *flags):
 
 
 def test_fixes_refusals_and_errors_are_valid(tmp_path, schema):
-    others = {"dags/é [1].py": SLOW, "dags/bad.py": "airflow dag ("}
-    document = sarif(make(tmp_path, realistic.project(100) | others))
+    others = {"dags/é [1].py": named(SLOW, "other"), "dags/stuck.py": STUCK, "dags/bad.py": "airflow dag ("}
+    document = sarif(make(tmp_path, SPANNING | others))
     validate(document, schema)
     (run,) = document["runs"]
     files_changed = [len(each["fixes"][0]["artifactChanges"]) for each in run["results"] if "fixes" in each]

@@ -83,7 +83,8 @@ async def test_only_the_kinds_asked_for_are_offered(vscode, sales):
     ]:
         assert [each.kind for each in await vscode.actions(sales, found.range, only=[only])] == expected
     assert [each.kind for each in await vscode.actions(sales)] == [FIX_ALL]
-    assert await vscode.actions(sales, trigger_kind=types.CodeActionTriggerKind.Automatic) == []
+    bulb = await vscode.actions(sales, found.range, trigger_kind=types.CodeActionTriggerKind.Automatic)
+    assert [each.kind for each in bulb] == ["quickfix"] * 2
 
 
 async def test_a_refusal_has_no_fix_and_hover_says_why(vscode, sales):

@@ -157,6 +157,7 @@ def enclosing_class(module: Module, node: ast.AST) -> ast.ClassDef | None:
     )
 
 
+@remembered
 def callee(module: Module, call: ast.Call) -> Callee | None:
     """The project's function that a call runs at once. A `@task` is only declared by a call."""
     func = call.func

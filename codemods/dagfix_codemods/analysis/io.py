@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from functools import cache
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.calls import argument, last_name, lineage
@@ -70,10 +71,10 @@ _MAX_CHAIN = 12
 
 def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
     name = module.qualified(call.func)
-    if _is_configured(module, call, name):
+    if module.settings.io_calls and _is_configured(module, call, name):
         return Io("call does I/O", connects=True)
     if name:
-        if found := _named(module, call, name):
+        if _may_be_io(name) and (found := _named(module, call, name)):
             return found
     elif own := module.defined_as(call.func):
         is_hook = isinstance(own.node, ast.ClassDef) and any(
@@ -89,9 +90,15 @@ def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
     return _method(module, call, call.func.attr) if source and source.connects else None
 
 
+@cache
+def _may_be_io(name: str) -> bool:
+    known = (_HTTP, _DATABASE, _CLOUD_CLIENT, _LAZY_CLIENT, _SUBPROCESS, _DATA_READ)
+    return any(each.match(name) for each in known) or bool(_CONNECT_LIKE.search(name.rpartition(".")[2]))
+
+
 def _is_configured(module: Module, call: ast.Call, name: str) -> bool:
     listed = module.settings.io_calls
-    if not listed or name:
+    if name:
         return name in listed
     own = module.defined_as(call.func)
     dotted = f".{own.module.path.removesuffix('.py').replace('/', '.')}.{own.node.name}" if own else ""

@@ -24,7 +24,8 @@ class Locator:
     """Places are stems. A folder with no `__init__.py` is a place with no file."""
 
     def __init__(self, paths: Collection[str], layout: Layout, settings: Settings) -> None:
-        self._paths = paths
+        #: A package hides a module of the same name.
+        self._files = {stem(path): path for path in sorted(paths, key=len) if path.endswith(".py")}
         self._layout = layout
         self._settings = settings
         self._places = {""}
@@ -38,20 +39,20 @@ class Locator:
                 self._by_last_name[last].append(join(place, last))
 
     def file(self, place: str) -> str | None:
-        return next((p for p in (join(place, "__init__.py"), f"{place}.py") if p in self._paths), None)
+        return self._files.get(place)
 
     def child(self, place: str, name: str) -> str | None:
-        return child if (child := join(place, name)) in self._places else None
+        return child if (child := f"{place}/{name}" if place else name) in self._places else None
 
     def find(self, importer: str, dotted: str, level: int = 0) -> tuple[str, ...]:
         """The places that an import may mean. None: it is not the project's. Several: we cannot tell."""
-        folder = dirname(importer)
+        folder = importer.rpartition("/")[0]
         if level:
             for _ in range(level - 1):
                 folder = dirname(folder)
             place = join(folder, dotted.replace(".", "/")).rstrip("/")
             return (place,) if place in self._places else ()
-        if dotted.rpartition(".")[2] not in self._by_last_name and "." in dotted:
+        if dotted.rpartition(".")[2] not in self._by_last_name:
             return ()
         if (folder, dotted) not in self._found:
             self._found[folder, dotted] = self._find(importer, dotted)

@@ -17,7 +17,6 @@ from dagfix_codemods.analysis.calls import (
     parameter,
 )
 from dagfix_codemods.analysis.module import Module, Site, remembered
-from dagfix_codemods.analysis.parse_calls import calls_in
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
@@ -68,6 +67,8 @@ class Wrapped(NamedTuple):
 
 def direct_lookup(module: Module, call: ast.Call) -> Lookup | None:
     name = module.qualified(call.func)
+    if not name.startswith("airflow.") and not is_cached_get(module, call):
+        return None
 
     def given(keyword: str, position: int | None) -> Site | None:
         value = argument(call, keyword, position)
@@ -87,13 +88,12 @@ def is_cached_get(module: Module, call: ast.Call) -> bool:
     return last_name(call.func) == CACHED_GET and module.defined_as(call.func) is not None
 
 
-@remembered
 def lookup(module: Module, call: ast.Call) -> Lookup | None:
-    if direct := direct_lookup(module, call):
+    if (direct := direct_lookup(module, call)) or module.qualified(call.func):
         return direct
-    target = callee(module, call) if not has_unpacked_arguments(call) else None
+    target = callee(module, call)
     inner = target and wrapped_lookup(target.module, target.function)
-    if not target or not inner:
+    if not target or not inner or has_unpacked_arguments(call):
         return None
     passed = {parameter(target, i): Site(module, arg) for i, arg in enumerate(call.args)}
     passed |= {parameter(target, k.arg): Site(module, k.value) for k in call.keywords if k.arg}
@@ -114,6 +114,8 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
 @remembered
 def wrapped_lookup(module: Module, function: Def) -> Wrapped | None:
     """The look-up that a function is there to make."""
+    if not any(direct_lookup(module, call) for call in module.scopes.calls_in.get(function, ())):
+        return None
     plain = all(last_name(decorator) == "staticmethod" for decorator in function.decorator_list)
     if not plain or not isinstance(function, ast.FunctionDef) or function.name == CACHED_GET:
         return None
@@ -139,7 +141,7 @@ def _only_returned(module: Module, function: Def) -> Wrapped | None:
 
 def _forwarded(module: Module, function: Def) -> Wrapped | None:
     """A function that takes the key, and adds a fallback or some parsing of its own."""
-    calls = calls_in(module).get(function, [])
+    calls = module.scopes.calls_in.get(function, [])
     made = [Wrapped(call, found) for call in calls if (found := direct_lookup(module, call))]
     if len(made) != 1 or not made[0].found.key or any(operator_name(module, call) for call in calls):
         return None

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_DEFINES = Def | ast.ClassDef
+_ASSIGNS = ast.Assign | ast.AnnAssign
+
 
 class Site(NamedTuple):
     """A node, with the module that it is in."""
@@ -68,6 +71,11 @@ def remembered(question: F) -> F:
     return cast("F", ask)
 
 
+@remembered
+def mentions(module: Module, words: tuple[str, ...]) -> bool:
+    return any(word in module.source.text for word in words)
+
+
 def known_answer(question: Callable[..., Any], module: Module, *arguments: Hashable) -> Any:
     """What a remembered question has answered so far, or None."""
     return module.answers.get((question, *arguments))
@@ -88,6 +96,8 @@ class Module:
         self.scopes = scopes
         self.parents = scopes.parents
         self.answers: dict[Hashable, Any] = {}
+        self._qualified: dict[ast.AST, str] = {}
+        self._attributes: dict[ast.AST, tuple[Meaning, ...]] = {}
         self._meanings: dict[Symbol | str, tuple[Meaning, ...]] = {}
 
     def finding(self, rule: str, node: Located, subject: str, message: str, remedy: Fix | Refusal) -> Finding:
@@ -106,11 +116,16 @@ class Module:
 
     def qualified(self, node: ast.AST) -> str:
         """The dotted name of something from outside the project, in its canonical spelling, or ""."""
-        found = self.meanings(node)
-        if not found or not isinstance(found[0], str):
-            return ""
-        name = canonical(found[0])
-        return name if all(isinstance(other, str) and canonical(other) == name for other in found[1:]) else ""
+        name = self._qualified.get(node)
+        if name is None:
+            found = self.meanings(node)
+            name = canonical(found[0]) if found and type(found[0]) is str else ""
+            if len(found) > 1 and not all(
+                isinstance(other, str) and canonical(other) == name for other in found
+            ):
+                name = ""
+            self._qualified[node] = name
+        return name
 
     def definition(self, node: ast.AST) -> Definition | None:
         """The project's own definition that a name or dotted name reads, through any imports."""
@@ -120,9 +135,7 @@ class Module:
     def defined_as(self, node: ast.AST) -> Site | None:
         """The `def` or `class` that a name or dotted name reads."""
         found = self.definition(node)
-        return (
-            Site(found.module, found.node) if found and isinstance(found.node, Def | ast.ClassDef) else None
-        )
+        return Site(found.module, binding) if found and isinstance(binding := found.node, _DEFINES) else None
 
     def value_of(self, node: ast.AST) -> Site | None:
         """The expression assigned to a name or dotted name that is assigned only once."""
@@ -132,7 +145,7 @@ class Module:
 
     def assigned_to(self, target: ast.AST) -> ast.expr | None:
         parent = self.parents.get(target)
-        return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign) else None
+        return parent.value if isinstance(parent, _ASSIGNS) else None
 
     @cached_property
     def calls_by_name(self) -> dict[str, list[ast.Call]]:
@@ -146,16 +159,23 @@ class Module:
         """What a name or dotted name may be. Imports under `try` and `except` give several."""
         if type(node) is ast.Name:
             return self.name_meanings(self.scopes.symbol_of.get(node) or node.id)
-        if type(node) is ast.Attribute:
-            return tuple([m for owner in self.meanings(node.value) for m in self._member(owner, node.attr)])
-        return ()
+        if type(node) is not ast.Attribute:
+            return ()
+        found = self._attributes.get(node)
+        if found is None:
+            found = ()
+            for owner in self.meanings(node.value):
+                found += self._member(owner, node.attr)
+            self._attributes[node] = found
+        return found
 
     def name_meanings(self, name: Symbol | str) -> tuple[Meaning, ...]:
-        if name not in self._meanings:
+        found = self._meanings.get(name)
+        if found is None:
             self._meanings[name] = ()  # ends import cycles
-            found = self._unbound(name) if isinstance(name, str) else self._bound(name)
-            self._meanings[name] = tuple(dict.fromkeys(found))
-        return self._meanings[name]
+            each = self._unbound(name) if isinstance(name, str) else self._bound(name)
+            found = self._meanings[name] = tuple(dict.fromkeys(each))
+        return found
 
     def import_meanings(self, alias: ast.alias) -> tuple[Meaning, ...]:
         statement, locator = self.parents[alias], self.project.locator

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from dagfix_codemods.airflow.operators import OperatorFacts, operator_facts
 from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage
 from dagfix_codemods.analysis.module import Module, Site, remembered
-from dagfix_codemods.analysis.parse_calls import calls_in
 
 _OWN_RENDERING = (
     *("render_template", "render_template_fields", "resolve_template_files", "get_template_env"),
@@ -59,7 +58,7 @@ class Operator:
                         return Site(module, node)
                     if (method := find_method(list(self.own), node.attr)) and method not in todo:
                         todo.append(method)
-            for call in calls_in(module).get(function, ()):
+            for call in module.scopes.calls_in.get(function, ()):
                 if any(last_name(arg) == "self" for arg in call.args) and callee(module, call):
                     return Site(module, call)
         return None

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from dagfix_codemods.analysis.calls import callee, unknown_decorators
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Comprehension, Function
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
 
@@ -50,15 +50,6 @@ def in_loop(module: Module, node: ast.AST) -> bool:
     return False
 
 
-@remembered
-def calls_in(module: Module) -> dict[Function | None, list[ast.Call]]:
-    """Calls by the function whose body makes them."""
-    calls = defaultdict(list)
-    for call in module.scopes.calls:
-        calls[module.scopes.function(call)].append(call)
-    return dict(calls)
-
-
 def _runs_on_import(project: Project, path: str) -> Counter[Place]:
     runs: Counter[Place] = Counter()
     module = project.module_or_none(path)
@@ -69,7 +60,7 @@ def _runs_on_import(project: Project, path: str) -> Counter[Place]:
         if times == 0:
             continue
         runs[place] += times
-        for call in calls_in(owner).get(function, ()):
+        for call in owner.scopes.calls_in.get(function, ()):
             target = callee(owner, call)
             if target and not never_runs_in_airflow(owner, call) and not unknown_decorators(*target[:2]):
                 todo.append((Site(target.module, target.function), MANY if in_loop(owner, call) else times))

@@ -20,7 +20,7 @@ from dagfix_codemods.source import Source, SourceError
 T = TypeVar("T")
 
 #: Characters of source whose trees are kept between two files. A tree takes about 60 times its text.
-_TREE_BUDGET = 1_500_000
+_TREE_BUDGET = 2_500_000
 
 
 class Project:

@@ -67,9 +67,8 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
 
 
 def _may_ask(project: Project, path: str) -> bool:
-    return any(
-        "Variable" in project.text(p) for p in (path, *(e.target for e in project.imports.edges_from(path)))
-    )
+    asking = project.fact("asking", lambda: set(project.containing("Variable")))
+    return path in asking or any(edge.target in asking for edge in project.imports.edges_from(path))
 
 
 def _two_can_run(asks: list[Ask]) -> bool:

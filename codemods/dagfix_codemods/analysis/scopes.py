@@ -7,14 +7,18 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any, cast
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 _NOT_NODES = {"ctx", "op", "ops", "type_comment", "type_ignores", "level", "is_async", "conversion", "simple"}
+_IMPORTS = ast.Import | ast.ImportFrom
+_position = attrgetter("lineno", "col_offset")
+_FUNCTIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda})
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {}
 
 
@@ -68,6 +72,8 @@ class Scopes:
         self.of: dict[ast.AST, Scope] = {tree: self.top}
         self.parents: dict[ast.AST, Any] = {}
         self.calls: list[ast.Call] = []
+        #: Calls by the function whose body makes them.
+        self.calls_in: defaultdict[Function | None, list[ast.Call]] = defaultdict(list)
         self.attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self.imports: list[ast.Import | ast.ImportFrom] = []
         self.symbol_of: dict[ast.AST, Symbol] = {}
@@ -77,8 +83,11 @@ class Scopes:
         while self._todo:
             self._walk(*self._todo.pop())
         self._resolve()
-        self.calls.sort(key=lambda call: call.lineno)
-        self.imports.sort(key=lambda statement: (statement.lineno, statement.col_offset))
+        for calls in self.calls_in.values():
+            calls.sort(key=_position)
+            self.calls += calls
+        self.calls.sort(key=_position)
+        self.imports.sort(key=_position)
 
     def ancestors(self, node: ast.AST) -> Iterator[tuple[Any, Any]]:
         """Each node that holds this one, innermost first, with its child on the way."""
@@ -93,9 +102,11 @@ class Scopes:
 
     def function(self, node: ast.AST) -> Function | None:
         """The function whose body holds a node. Decorators and defaults run outside it."""
-        for parent, child in self.ancestors(node):
-            if isinstance(parent, Function) and _in_body(parent, child):
-                return parent
+        parents = self.parents
+        while (parent := parents.get(node)) is not None:
+            if type(parent) in _FUNCTIONS and _in_body(parent, node):
+                return cast("Function", parent)
+            node = parent
         return None
 
     def scope(self, node: ast.AST) -> Scope:
@@ -106,33 +117,42 @@ class Scopes:
         return self.top
 
     def _walk(self, scope: Scope, stack: list[Any]) -> None:
-        parents, loads, push = self.parents, scope.loads, stack.append
+        """Most of a check's time goes here, so the commonest nodes are spelt out."""
+        owner: Any = scope.node
+        calls = self.calls_in[owner if type(owner) in _FUNCTIONS else self.function(owner)]
+        parents, loads, attributes, push = self.parents, scope.loads, self.attributes, stack.append
+        name, constant, attribute, call, load = _COMMONEST
         while stack:
             node = stack.pop()
             kind = type(node)
-            if kind is ast.Name:
-                if type(node.ctx) is ast.Load:
+            if kind is name:
+                if type(node.ctx) is load:
                     loads.append(node)
                 else:
                     scope.bind(node.id, node)
-            elif kind is ast.Constant:
+            elif kind is constant:
                 pass
-            elif kind is ast.Attribute:
-                self.attributes[node.attr].append(node)
-                parents[node.value] = node
-                push(node.value)
-            elif kind is ast.keyword:
-                parents[node.value] = node
-                push(node.value)
-            elif kind is ast.Call:
-                self.calls.append(node)
-                for child in (node.func, *node.args, *node.keywords):
-                    parents[child] = node
+            elif kind in _ONE_VALUE:
+                if kind is attribute:
+                    attributes[node.attr].append(node)
+                child = node.value
+                parents[child] = node
+                if type(child) is not constant:
                     push(child)
             elif kind in _BINDERS:
                 stack += self._bind(node, scope)
             else:
-                stack += self._children(node)
+                if kind is call:
+                    calls.append(node)
+                    children = (node.func, *node.args, *node.keywords)
+                elif kind in _SPELT_OUT:
+                    children = _SPELT_OUT[kind](node)
+                else:
+                    stack += self._children(node)
+                    continue
+                for child in children:
+                    parents[child] = node
+                stack += children
 
     def _children(self, node: ast.AST) -> list[Any]:
         fields = _CHILD_FIELDS.get(type(node))
@@ -149,13 +169,17 @@ class Scopes:
 
     def _bind(self, node: Any, scope: Scope) -> list[Any]:
         """Records what a node binds. Returns the children that belong to the same scope."""
-        children = self._children(node)
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, _IMPORTS):
             self.imports.append(node)
             for alias in node.names:
+                self.parents[alias] = node
                 if alias.name != "*":
                     scope.bind(bound_name(alias), alias)
             return []
+        children = self._children(node)
+        if isinstance(node, ast.arg):
+            self.of[self.parents[self.parents[node]]].bind(node.arg, node)
+            return children
         if isinstance(node, ast.Global | ast.Nonlocal):
             scope.declared.update(dict.fromkeys(node.names, isinstance(node, ast.Global)))
         elif isinstance(node, ast.NamedExpr):
@@ -163,8 +187,6 @@ class Scopes:
                 scope = scope.parent
             scope.bind(node.target.id, node.target)
             return [node.value]
-        elif isinstance(node, ast.arg):
-            self.of[self.parents[self.parents[node]]].bind(node.arg, node)
         elif isinstance(node, Comprehension):
             first = node.generators[0]
             children.remove(first)
@@ -174,8 +196,10 @@ class Scopes:
         elif name := getattr(node, "name", None) or getattr(node, "rest", None):
             scope.bind(name, node)
         if isinstance(node, Function | ast.ClassDef):
-            self._open(node, scope, [child for child in children if _in_body(node, child)])
-            return [child for child in children if not _in_body(node, child)]
+            body = list(node.body) if type(node.body) is list else [node.body]
+            self._open(node, scope, body)
+            inside = set(body)
+            return [child for child in children if child not in inside]
         return children
 
     def _open(self, node: ast.AST, parent: Scope, body: list[Any]) -> None:
@@ -206,6 +230,19 @@ class Scopes:
                     outer.reads.append(read)
 
 
+_COMMONEST = ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Load
+_ONE_VALUE = frozenset({ast.Attribute, ast.keyword, ast.Expr})
+_SPELT_OUT: dict[type, Callable[[Any], Any]] = {
+    ast.Assign: lambda node: (*node.targets, node.value),
+    ast.If: lambda node: (node.test, *node.body, *node.orelse),
+    ast.Subscript: attrgetter("value", "slice"),
+    ast.BinOp: attrgetter("left", "right"),
+    ast.JoinedStr: attrgetter("values"),
+    ast.List: attrgetter("elts"),
+    ast.Tuple: attrgetter("elts"),
+    ast.Dict: lambda node: (*filter(None, node.keys), *node.values),
+    ast.FormattedValue: lambda node: (node.value, node.format_spec) if node.format_spec else (node.value,),
+}
 _BINDERS = frozenset(
     {
         *(ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.NamedExpr, ast.arg, ast.ExceptHandler),

@@ -143,9 +143,12 @@ def _holders(project: Project, path: str) -> list[str]:
 
     def find() -> list[str]:
         packages = [file for folder in folders_above(path) if (file := project.locator.file(folder))]
-        edges = [edge for file in (path, *packages) for edge in project.imports.edges_to(file)]
-        direct = {edge.importer for edge in edges if edge.names is None}
         last = stem(path).rpartition("/")[2]
+        direct = {edge.importer for edge in project.imports.edges_to(path) if edge.names is None}
+        for package in packages:
+            renames = any(edge.target == path for edge in project.imports.edges_from(package))
+            above = {edge.importer for edge in project.imports.edges_to(package) if edge.names is None}
+            direct.update(p for p in above if renames or last in project.text(p))
         passed_on = {e.importer for p in direct for e in project.imports.edges_to(p) if e.names != ()}
         return sorted(direct | {p for p in passed_on if last in project.text(p)})
 

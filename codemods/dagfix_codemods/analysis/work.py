@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.calls import callee
-from dagfix_codemods.analysis.effects import calls_made, effect_of
+from dagfix_codemods.analysis.calls import callee, task_kind_of
+from dagfix_codemods.analysis.effects import effect_of
 from dagfix_codemods.analysis.io import Io, io_of
 from dagfix_codemods.analysis.lookups import CACHED_GET, Lookup, direct_lookup, lookup, wrapped_lookup
-from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.analysis.module import Module, assume, remembered
 from dagfix_codemods.analysis.scopes import Def
-from dagfix_codemods.analysis.timing import When, is_task_body, when
+from dagfix_codemods.analysis.timing import When, when
 
 
 class Work(NamedTuple):
@@ -24,33 +24,49 @@ class Work(NamedTuple):
 @remembered
 def parse_time_work(module: Module) -> list[Work]:
     found = []
-    for call in module.scopes.calls:
-        work = _work(module, call)
-        if work and not _is_plumbing(module, call) and When.PARSE in when(module, call):
-            found += work
-    return found
+    for function, calls in module.scopes.calls_in.items():
+        if function and task_kind_of(module, function):
+            continue
+        for call in calls:
+            if (
+                _may_work(module, call)
+                and When.PARSE in when(module, call)
+                and not _is_plumbing(module, call)
+            ):
+                found += _work(module, call)
+    return sorted(found, key=lambda work: (work.call.lineno, work.call.col_offset))
+
+
+def _may_work(module: Module, call: ast.Call) -> bool:
+    """A quick no for most calls, before the costly question of when they run."""
+    if direct_lookup(module, call) or io_of(module, call):
+        return True
+    target = None if module.qualified(call.func) else callee(module, call)
+    return target is not None and bool(_made_inside(target.module, target.function))
 
 
 def _work(module: Module, call: ast.Call) -> list[Work]:
-    if made := direct_lookup(module, call) or io_of(module, call):
+    if made := lookup(module, call) or io_of(module, call):
         return [Work(call, made)]
-    target = None if module.qualified(call.func) else callee(module, call)
-    if target is None or is_task_body(module, call):
+    target = callee(module, call)
+    assert target is not None
+    if effect_of(target.module, target.function):
         return []
-    if wrapped := lookup(module, call):
-        return [Work(call, wrapped)]
-    return [Work(call, what, target.function) for what in _done_inside(target.module, target.function)]
+    return [Work(call, what, target.function) for what in _made_inside(target.module, target.function)]
 
 
 @remembered
-def _done_inside(module: Module, function: Def) -> list[Lookup | Io]:
-    """One look-up and one I/O call of a function that only computes a value, where it has them."""
-    if effect_of(module, function):
-        return []
-    calls = [site for statement in function.body for site in calls_made(module, statement)]
-    made = [what for site in calls if (what := lookup(*site) or io_of(*site))]
+def _made_inside(module: Module, function: Def) -> list[Lookup | Io]:
+    """One look-up and one I/O call that a function makes, itself or through others, where it has them."""
+    assume(_made_inside, module, function, [])
+    made: list[Lookup | Io] = []
+    for call in module.scopes.calls_in.get(function, ()):
+        if what := lookup(module, call) or io_of(module, call):
+            made.append(what)
+        elif not module.qualified(call.func) and (target := callee(module, call)):
+            made += _made_inside(target.module, target.function)
     variables = [what for what in made if isinstance(what, Lookup) and not what.is_connection]
-    others = [what for what in made if what not in variables]
+    others = [what for what in made if not isinstance(what, Lookup) or what.is_connection]
     return [*variables[:1], *sorted(others, key=lambda what: not getattr(what, "costly", True))[:1]]
 
 

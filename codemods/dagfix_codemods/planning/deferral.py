@@ -17,7 +17,7 @@ from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import task_kind
 from dagfix_codemods.analysis.carriers import Carrier
 from dagfix_codemods.analysis.effects import is_inert
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
@@ -28,10 +28,11 @@ from dagfix_codemods.planning.places import body_of, edit_import, is_free, is_pl
 from dagfix_codemods.source import Span
 
 #: With any of these, the moment and the thread of an accessor's first call matter.
-_ORDER_MATTERS = re.compile(r"threading|ThreadPool|concurrent\.futures|\w+_session\b|settings\.Session|chdir")
+_ORDER_MATTERS = ("threading", "ThreadPool", "concurrent.futures", "_session", "settings.Session", "chdir")
 #: These send a function to another process, which has no Airflow to ask.
-_SHIPS_FUNCTIONS = re.compile(
-    r"(?:import|from) (?:pyspark|dask|ray|apache_beam|joblib|multiprocessing|modal)\b|ProcessPool"
+_SHIPS_FUNCTIONS = (
+    *("pyspark", "dask", "import ray", "from ray", "apache_beam", "joblib", "multiprocessing"),
+    *("import modal", "from modal", "ProcessPool"),
 )
 
 
@@ -206,13 +207,15 @@ class _Planner:
     def _primes(self, carrier: Carrier, name: str) -> Iterator[Prime]:
         """Makes the first call at the top of each task, if threads or a session make a later one unsafe."""
         path = _routes(carrier.late)
-        texts = [module.source.text for module in {site.module for site in path}]
-        if any(map(_SHIPS_FUNCTIONS.search, texts)) and any(_escapes(site) for site in path):
+        modules = {site.module for site in path}
+        if any(mentions(m, _SHIPS_FUNCTIONS) for m in modules) and any(_escapes(site) for site in path):
             reason = "a function that uses it may be sent to another process, which cannot fetch it"
             raise Refused(
                 Refusal("other-process", reason, "fetch it in the task, and pass it as an argument")
             )
-        if not any(map(_ORDER_MATTERS.search, texts)) or not any(_order_matters(site) for site in path):
+        if not any(mentions(m, _ORDER_MATTERS) for m in modules) or not any(
+            _order_matters(site) for site in path
+        ):
             return
         for module, function in path:
             if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):

@@ -16,7 +16,7 @@ from dagfix_codemods.analysis.annotations import (
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import task_kind_of, unknown_decorators
 from dagfix_codemods.analysis.effects import calls_made
-from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_while_parsing
 from dagfix_codemods.analysis.scopes import Def, Symbol
@@ -31,9 +31,8 @@ from dagfix_codemods.source import Span, comments
 from dagfix_codemods.transformers.imports import is_standard
 from dagfix_codemods.transformers.strings import literal
 
-_READS_ANNOTATIONS = re.compile(
-    r"get_type_hints|__annotations__|get_annotations|\.annotations?\b|singledispatch"
-)
+_READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".annotation", "singledispatch")
+_ISOLATES = ("irtualenv", "external_python", "ExternalPython", ".docker", ".kubernetes")
 _KEEP_IT = "silence it with `# dagfix: ignore[heavy-import]` if it must stay"
 
 
@@ -253,16 +252,13 @@ def _root(module: Module, node: ast.expr) -> Symbol | None:
 
 
 def _is_isolated(module: Module, function: Def) -> bool:
-    suspect = re.search(
-        r"virtualenv|external_?python|\.docker|\.kubernetes\b", module.source.text, re.IGNORECASE
-    )
-    return bool(suspect) and any(role is Role.ISOLATED for role, _ in callers(module, function))
+    return mentions(module, _ISOLATES) and any(role is Role.ISOLATED for role, _ in callers(module, function))
 
 
 def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
     """Who evaluates an annotation, if quoting it is not enough."""
     node, owner = annotation
-    if _READS_ANNOTATIONS.search(module.source.text):
+    if mentions(module, _READS_ANNOTATIONS):
         return "this file"
     if isinstance(owner, ast.AnnAssign):
         return "its class" if isinstance(module.scopes.scope(owner).node, ast.ClassDef) else None
@@ -286,7 +282,7 @@ def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
 
 def _only_wraps(decorator: Site | None) -> bool:
     """Whether a decorator is the project's own, and hands the function to nothing that may inspect it."""
-    if decorator is None or _READS_ANNOTATIONS.search(decorator.module.source.text):
+    if decorator is None or mentions(decorator.module, _READS_ANNOTATIONS):
         return False
     module, definition = decorator
     used = (module.meanings(node) for node in ast.walk(definition) if isinstance(node, ast.Name))

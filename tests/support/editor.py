@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from lsprotocol import types
-from pytest_lsp import ClientServerConfig, client_capabilities
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
+from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 from tests.support.command import DAGFIX, SLOW
 
@@ -71,9 +72,10 @@ class Editor:
 
     async def diagnostics(self, path):
         """The next that are pushed for this file, at the version that the editor holds."""
+        self.client.pushed = asyncio.Queue()
         async with asyncio.timeout(30):
             while True:
-                pushed = await self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+                pushed = await self.client.pushed.get()
                 if (pushed.uri, pushed.version) == (path.as_uri(), self.versions.get(path)):
                     return list(pushed.diagnostics)
 
@@ -116,9 +118,7 @@ class Editor:
 @asynccontextmanager
 async def editor(capabilities=None, *flags, **initialize):
     capabilities = capabilities or client_capabilities("visual-studio-code")
-    client = await ClientServerConfig([*DAGFIX, "lsp", *flags]).start()
-    client.registrations = []
-    client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda p: client.registrations.extend(p.registrations))
+    client = await ClientServerConfig([*DAGFIX, "lsp", *flags], client_factory=_client).start()
     try:
         agreed = await client.initialize_session(types.InitializeParams(capabilities, **initialize))
         yield Editor(client, agreed.capabilities.position_encoding)
@@ -127,6 +127,18 @@ async def editor(capabilities=None, *flags, **initialize):
         await client.shutdown_session()
         await client.stop()
     assert client._server.returncode == 0
+
+
+def _client():
+    client = LanguageClient()
+    client.registrations, client.pushed = [], asyncio.Queue()
+    ours = {
+        types.CLIENT_REGISTER_CAPABILITY: lambda params: client.registrations.extend(params.registrations),
+        # `wait_for_notification` misses the second of two that arrive together.
+        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: client.pushed.put_nowait(params),
+    }
+    register_lsp_features(client, DEFAULT_CLIENT_FEATURES | ours)
+    return client
 
 
 def _name(path):

@@ -5,7 +5,7 @@ import pytest_asyncio
 from lsprotocol import types
 
 from dagfix.files import decode
-from tests.support.command import FAST, SLOW, STUCK, dagfix, make, snapshot
+from tests.support.command import FAST, SLOW, STUCK, dagfix, make, named, snapshot
 from tests.support.editor import FORMS, SPANNING, editor
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -192,7 +192,8 @@ async def test_half_typed_code_never_stops_the_server(vscode, sales):
 
 
 async def test_files_that_the_command_leaves_out_are_left_out(vscode, tmp_path):
-    files = dict.fromkeys(["dags/a.py", "dags/old.py", "dags/made.py", "env/lib/a.py"], SLOW)
+    paths = ["dags/a.py", "dags/old.py", "dags/made.py", "env/lib/a.py"]
+    files = {path: named(SLOW, f"dag{n}") for n, path in enumerate(paths)}
     settings = {"dagfix.toml": 'exclude = ["old.py"]', ".gitignore": "made.py", "env/pyvenv.cfg": ""}
     make(tmp_path, files | settings)
     assert [len(await vscode.open(tmp_path / path)) for path in files] == [1, 0, 0, 0]

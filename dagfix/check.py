@@ -207,7 +207,7 @@ def _outcome(workspace: Workspace, args: argparse.Namespace) -> Outcome:
         return runner.check(workspace, args.jobs)
     outcome = runner.fix(workspace, args.jobs)
     if args.verify:
-        from dagfix.live.sift import keep_verified
+        from dagfix.live.verified_fix import keep_verified
 
         outcome = keep_verified(workspace, outcome, args)
     if args.diff and outcome.changes:

@@ -64,6 +64,10 @@ def start(workspace: Workspace, args: argparse.Namespace) -> Iterator[Live]:
         timeout=args.timeout or DEFAULT_TIMEOUT,
         jobs=getattr(args, "jobs", None) or usable_cores(),
         allow=("network", "subprocess") if args.allow_io else (),
+        config={
+            f"AIRFLOW__{section}__{key}".upper(): value
+            for (section, key), value in workspace.settings.airflow_config.items()
+        },
     )
     with open_session(args.python or find_python(workspace.root), options) as session:
         if sys.stderr.isatty():

@@ -1225,6 +1225,8 @@ FOREIGN_SETTING = re.compile(
     r"|AIRFLOW__(DATABASE|SECRETS|WORKERS|LOGGING|METRICS|TRACES|SENTRY|LINEAGE|OPENLINEAGE|API|DAG_PROCESSOR)__"
     r"|AIRFLOW__CORE__(?!DEFAULT_|DAG_IGNORE_FILE_SYNTAX|DAG_DISCOVERY_SAFE_MODE|MAX_|EXECUTOR$)"
 )
+#: What is taken from the project's airflow.cfg, beside the team's own sections.
+SHAPING_SETTING = re.compile(r"AIRFLOW__(CORE__(DEFAULT|DAG|MAX)_|OPERATORS__|SCHEDULER__CATCHUP_BY_DEFAULT)")
 WARM_UP = """
 import datetime
 from airflow import DAG
@@ -1256,8 +1258,17 @@ def isolate_environment() -> None:
     )
 
 
-def start_airflow() -> str:
+def adopt(config: dict[str, str], wanted: Callable[[str], Any]) -> None:
+    for name, value in config.items():
+        if wanted(name) and not FOREIGN_SETTING.match(name):
+            os.environ.setdefault(name, value)
+
+
+def start_airflow(config: dict[str, str]) -> str:
+    adopt(config, SHAPING_SETTING.match)
     version: str = load("airflow").__version__
+    sections = load("airflow.configuration").conf.configuration_description
+    adopt(config, lambda name: name.split("__")[1].lower() not in sections)
     State.major = int(version.partition(".")[0])
     if tuple(map(int, version.split(".")[:2])) < (2, 7):
         raise RuntimeError(f"Airflow {version} is too old: 2.7 is the oldest that can be driven")
@@ -1329,10 +1340,11 @@ def main() -> None:
     try:
         os.chdir(State.home)
         os.mkdir("blobs")
+        setup = json.loads(sys.stdin.buffer.readline())
         isolate_environment()
         watch_python()
-        exec(compile(json.loads(sys.stdin.buffer.readline()), "dagfix-extension", "exec"), {})
-        version = start_airflow()
+        exec(compile(setup["extension"], "dagfix-extension", "exec"), {})
+        version = start_airflow(setup["config"])
         values = {"variables": "AIRFLOW_VAR_", "connections": "AIRFLOW_CONN_"}
         send({"airflow": version, **{kind: environment_values(prefix) for kind, prefix in values.items()}})
         for line in sys.stdin.buffer:

@@ -60,6 +60,8 @@ def _whole_number(text: str) -> int:
 
 def run(args: argparse.Namespace) -> int:
     workspace = open_workspace(args.paths, Options.of(args))
+    if args.save and not Path(args.save).parent.is_dir():
+        raise DagfixError(f"{args.save}: its folder does not exist")
     limits = {
         name: limit
         for name in WORK_TITLES

@@ -56,6 +56,8 @@ class Options:
     allow: tuple[str, ...] = ()
     placeholders: bool = True
     memory: int = 4 * 2**30
+    #: The project's settings as AIRFLOW__* variables. The probe takes those that shape DAGs.
+    config: dict[str, str] = field(default_factory=dict, repr=False)
     #: Source that runs in the probe, which is its `__main__`, before Airflow is imported.
     extension: str = field(default="", repr=False)
 
@@ -71,7 +73,7 @@ class Session:
         self._blobs: dict[bytes, str] = {}
         self._done = self._total = 0
         self._write(FIRST_LINE.format(Path(__file__).with_name("probe.py").read_text("utf-8")))
-        self._write(json.dumps(options.extension))
+        self._write(json.dumps({"extension": options.extension, "config": options.config}))
         hello = self._read()
         self.airflow_version: str = hello["airflow"]
         #: From AIRFLOW_VAR_* and AIRFLOW_CONN_* in that interpreter's environment.

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
-import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 
-from dagfix import terminal
-from dagfix.live import launch, verify_report
+from dagfix.live import verify_report
 from dagfix.live.launch import Live
 from dagfix.live.reach import Reach
 from dagfix.live.snapshot import Files
 from dagfix.live.verdict import FileVerdict, Status, Verdict, judge
 from dagfix.live.work import Work
-from dagfix.workspace import Workspace
-from dagfix_codemods import engine
-from dagfix_codemods.model import Outcome, Refusal
-
-Unit = frozenset[str]
+from dagfix.units import Unit
+from dagfix_codemods.model import Refusal
 
 
 @dataclass
@@ -27,6 +21,8 @@ class Sifted:
     passed: list[Unit] = field(default_factory=list)
     #: The reasons hold no value of a Variable.
     dropped: dict[Unit, Refusal] = field(default_factory=dict)
+    #: The DAG files that could not be compared, each with the reason.
+    unverified: dict[str, Refusal] = field(default_factory=dict)
     #: The work of the files that the passing units reach.
     before: Work = field(default_factory=Work)
     after: Work = field(default_factory=Work)
@@ -45,6 +41,7 @@ def sift(live: Live, changes: Mapping[str, str], units: Iterable[Unit], base: Fi
     sifted, kept = Sifted(), list(trial.reach)
     while kept:
         [verdict] = trial.judge([kept])
+        sifted.unverified |= {file.path: trial.refusal(file) for file in verdict.having(Status.NOT_VERIFIED)}
         failures = {unit: trial.failure(unit, verdict) for unit in kept}
         if not any(failures.values()):
             sifted.before, sifted.after = verify_report.gain(verdict, live.workspace.settings)
@@ -93,7 +90,9 @@ class _Trial:
             return _UNREACHED
         if not (wrong := self._wrong(unit, verdict)):
             return None
-        file = next((file for file in wrong if file.differences), wrong[0])
+        return self.refusal(next((file for file in wrong if file.differences), wrong[0]))
+
+    def refusal(self, file: FileVerdict) -> Refusal:
         report = verify_report.describe(file, self._live.hider([file.before, file.after]))
         path = self._live.workspace.shown(file.path)
         if not file.differences:
@@ -107,39 +106,3 @@ class _Trial:
     def _wrong(self, unit: Unit, verdict: Verdict) -> list[FileVerdict]:
         files = (verdict.files[path] for path in sorted(self.reach[unit] & verdict.files.keys()))
         return [file for file in files if file.status is not Status.SAME]
-
-
-def keep_verified(workspace: Workspace, outcome: Outcome, args: argparse.Namespace) -> Outcome:
-    """For `--fix --verify`: `outcome` with each dropped fix turned back into a finding that says why."""
-    if not outcome.changes:
-        return outcome
-    with launch.start(workspace, args) as live:
-        sifted = sift(live, outcome.changes, outcome.units())
-    refusals = {path: refusal for unit, refusal in sifted.dropped.items() for path in unit}
-    _tell(workspace, sifted, live.session.airflow_version)
-    restored = [
-        replace(finding, fix=None, refusal=refusals[finding.path])
-        if finding.fix and (workspace.settings.unsafe_fixes or not finding.fix.unsafe)
-        else finding
-        for finding in engine.check(
-            workspace.project, refusals.keys() & workspace.paths, writable=workspace.writable
-        ).findings
-    ]
-    return replace(
-        outcome,
-        findings=[*(each for each in outcome.findings if each.path not in refusals), *restored],
-        fixed=[each for each in outcome.fixed if each.fix and each.fix.paths.isdisjoint(refusals)],
-        changes={path: text for path, text in outcome.changes.items() if path not in refusals},
-    )
-
-
-def _tell(workspace: Workspace, sifted: Sifted, version: str) -> None:
-    for unit, refusal in sifted.dropped.items():
-        terminal.note(
-            f"dropped the fixes to {', '.join(map(workspace.shown, sorted(unit)))}: {refusal.reason}"
-        )
-    if sifted.passed:
-        stood_in = f", {sifted.with_placeholders} with placeholders" if sifted.with_placeholders else ""
-        terminal.note(f"verified {terminal.count(sifted.files, 'file')} in Airflow {version}{stood_in}")
-        gain = {"before": asdict(sifted.before), "after": asdict(sifted.after)}
-        terminal.write(verify_report.gain_lines(gain), sys.stderr)

@@ -49,8 +49,7 @@ def read_checkout(workspace: Workspace) -> Files:
     return files
 
 
-def read_revision(root: Path, revision: str, checkout: Files) -> Files:
-    """The checkout with each change since `revision` undone. What git ignores is the same in both."""
+def tree_of(root: Path, revision: str) -> str:
     if _git(root, "rev-parse", "--git-dir", check=False) is None:
         raise DagfixError(
             f"{root} is not in a git repository, so there is no earlier version to compare with"
@@ -60,7 +59,12 @@ def read_revision(root: Path, revision: str, checkout: Files) -> Files:
     )
     if found is None:
         raise DagfixError(f"git knows no revision {revision!r}")
-    tree = found.decode().strip()
+    return found.decode().strip()
+
+
+def read_revision(root: Path, revision: str, checkout: Files) -> Files:
+    """The checkout with each change since `revision` undone. What git ignores is the same in both."""
+    tree = tree_of(root, revision)
     untracked = {
         path.rstrip("/") for path in _names(root, "ls-files", "-z", "--others", "--exclude-standard")
     }

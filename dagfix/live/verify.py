@@ -13,7 +13,7 @@ from dagfix import terminal
 from dagfix.errors import EXIT_CLEAN, EXIT_ERROR, EXIT_FINDINGS
 from dagfix.live import arguments, launch, production, verify_report, wording
 from dagfix.live.reach import Reach, changed_paths
-from dagfix.live.snapshot import read_revision
+from dagfix.live.snapshot import read_revision, tree_of
 from dagfix.live.verdict import Status, Verdict, judge
 from dagfix.workspace import Options, open_workspace
 
@@ -41,8 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = open_workspace(args.paths, Options.of(args))
+    tree = tree_of(workspace.root, args.against)
     with launch.start(workspace, args) as live:
-        before = read_revision(workspace.root, args.against, live.files)
+        before = read_revision(workspace.root, tree, live.files)
         changed = changed_paths(before, live.files)
         only = Reach(workspace, before).of(changed) | Reach(workspace, live.files).of(changed)
         [verdict] = judge(live.session, [(live.tree(before, only), live.tree(live.files, only))])

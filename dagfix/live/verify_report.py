@@ -51,8 +51,8 @@ def describe(file: FileVerdict, hide: Hider) -> dict[str, Any]:
     }
     if file.status is Status.NOT_VERIFIED:
         failure = wording.failure(file.before if file.before.error else file.after, hide)
-        sides = "on neither side" if file.after.error else "only after the change"
-        lead = f"it loads {sides}" if failure["kind"] != "probe" else "dagfix could not describe it"
+        sides = "loads on neither side" if file.after.error else "did not load before the change"
+        lead = f"it {sides}" if failure["kind"] != "probe" else "dagfix could not describe it"
         described |= {"reason": f"{lead}: {failure['reason']}", "next_step": failure["next_step"]}
     elif file.after.error:
         described["next_step"] = wording.failure(file.after, hide)["next_step"]

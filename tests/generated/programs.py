@@ -123,7 +123,8 @@ BUILDERS = [
     ("def NAME():\n    return {'A': <str>}", "BashOperator(task_id=ID, bash_command='env', env=NAME())"),
     (
         "def NAME():\n    return {'A': <str>}",
-        "BashOperator(task_id=ID, bash_command='env', env=NAME()) >> PythonOperator(task_id=ID, python_callable=NAME)",
+        "BashOperator(task_id=ID, bash_command='env', env=NAME())"
+        " >> PythonOperator(task_id=ID, python_callable=NAME)",
     ),
     ("@task\ndef NAME(given):\n    return given, <any>", "NAME.override(task_id=ID)(<any>)"),
     (

@@ -73,7 +73,8 @@ def seen(request, listener, tmp_path_factory):
         "native": "import psycopg2\npsycopg2.connect()",
         "spawns": f"import subprocess\nsubprocess.run(['touch', {str(outside / 'ran')!r}])",
         "shells": f"import os\nos.system('touch {outside / 'ran'}')",
-        "sets": "from airflow.models import Variable\nVariable.set('k', 'v')\nassert Variable.get('k') == 'v'",
+        "sets": "from airflow.models import Variable\nVariable.set('k', 'v')\n"
+        "assert Variable.get('k') == 'v'",
         "unset": "from airflow.models import Variable\nassert Variable.get('k', None) is None",
         "from_environment": "from airflow.models import Variable\nassert Variable.get('office') == 'Leith'",
         "shapes": "import json\nfrom airflow.models import Variable\nn = int(Variable.get('n'))\n"

@@ -150,7 +150,10 @@ WRONG = {
     ),
     "other date": (edit("{{{{ ds }}}}", "{{{{ ds_nodash }}}}"), "bash_command"),
     "default dropped": (edit('"TIER": TIER', '"TIER": "{{ var.value.tier }}"'), "env.TIER"),
-    "default changed": (edit('"TIER": TIER', """"TIER": "{{ var.value.get('tier', 'tin') }}\""""), "env.TIER"),
+    "default changed": (
+        edit('"TIER": TIER', """"TIER": "{{ var.value.get('tier', 'tin') }}\""""),
+        "env.TIER",
+    ),
     "default hard-coded": (edit('"TIER": TIER', '"TIER": "gold"'), "env.TIER"),
     "wrong key, same default": (
         edit('"TIER": TIER', """"TIER": "{{ var.value.get('tear', 'gold') }}\""""),
@@ -171,7 +174,10 @@ WRONG = {
     ),
     "wrong key in a mapped task": (edit('{"R": REGION}', '{"R": "{{ var.value.area }}"}'), "env.R"),
     "mapped over less": (edit('["a", "b"]', '["a"]'), "bash_command"),
-    "wrong key moved into a task": (edit("return REGION", 'return Variable.get("regoin")'), "Variable regoin"),
+    "wrong key moved into a task": (
+        edit("return REGION", 'return Variable.get("regoin")'),
+        "Variable regoin",
+    ),
     "lost import": (edit(*NO_DECIMAL), "Decimal in weigh"),
     "lost import in a helper": (in_file("dags/kit/tools.py", "import math", ""), "math in tidy"),
     "lost import in an operator": (edit("import json\n", ""), "json in execute"),
@@ -180,8 +186,11 @@ WRONG = {
         "Decimal in weigh",
     ),
     "import after its use": (
-        edit(*NO_DECIMAL, "    return tidy(Decimal(size) * settings.FACTOR)",
-             "    n = tidy(Decimal(size) * settings.FACTOR)\n    from decimal import Decimal\n    return n"),
+        edit(
+            *NO_DECIMAL,
+            "    return tidy(Decimal(size) * settings.FACTOR)",
+            "    n = tidy(Decimal(size) * settings.FACTOR)\n    from decimal import Decimal\n    return n",
+        ),
         "Decimal in weigh",
     ),
     "misspelt package": (edit(*NO_DECIMAL, WEIGH, WEIGH + "    from decimel import Decimal\n"), "decimel"),
@@ -197,7 +206,10 @@ WRONG = {
         "missing_name in later",
     ),
     "global in an isolated task": (edit("name.title()", "REGION.title()"), "REGION in isolated"),
-    "import above the docstring": (edit("        '''Splits", "        import re\n        '''Splits"), "doc_md"),
+    "import above the docstring": (
+        edit("        '''Splits", "        import re\n        '''Splits"),
+        "doc_md",
+    ),
     "return annotation dropped": (edit("split() -> dict:", "split():"), "multiple_outputs"),
     "callbacks in a tuple": (
         edit("=[alert]", "=(alert,)"),
@@ -224,10 +236,13 @@ WRONG = {
     "param": (edit('"depth": 3', '"depth": "3"'), "params"),
     "script file": ({"dags/run.sh": "echo {{ ts }}"}, "bash_command"),
     "file ignored": ({"dags/.airflowignore": "harbour.py"}, "DAG"),
-    "last magic word lost": ({"dags/harbour.py": "from kit.built import *\n", "dags/kit/built.py": "x = 1"}, "DAG"),
+    "last magic word lost": (
+        {"dags/harbour.py": "from kit.built import *\n", "dags/kit/built.py": "x = 1"},
+        "DAG",
+    ),
     "id taken twice": ({"dags/copy.py": DAG}, "DAG"),
     "syntax error": (edit("def announce():", "def announce(:"), "import"),
-}  # fmt: skip
+}
 
 RIGHT = {
     "nothing": {},

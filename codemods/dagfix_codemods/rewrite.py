@@ -14,9 +14,10 @@ from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Scopes, Symbol
 from dagfix_codemods.analysis.uses import uses
-from dagfix_codemods.edits import AddBlock, Create, Defer, Edit
+from dagfix_codemods.edits import AddBlock, Create, Defer, Edit, Replace
 from dagfix_codemods.planning.places import edit_import
 from dagfix_codemods.source import Source, SourceError, comments
+from dagfix_codemods.transformers.concatenation import joined_literals
 from dagfix_codemods.transformers.imports import end_of_imports
 from dagfix_codemods.transformers.render import render
 from dagfix_codemods.transformers.splice import Overlap
@@ -35,8 +36,9 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
     old = project.module(path)
     try:
         new = _reparsed(old, render(old, edits))
-        if orphans := list(_orphans(old, new)):
-            new = _reparsed(old, render(new, orphans))
+        templates = {e.text for e in edits if isinstance(e, Replace) and e.text[1:].startswith("{{")}
+        if tidying := [*_orphans(old, new), *joined_literals(new, templates)]:
+            new = _reparsed(old, render(new, tidying))
         if _hidden_by_safe_mode(old, new):
             new = _reparsed(
                 old, render(new, [AddBlock(path, end_of_imports(new.source), _SAFE_MODE_NOTE, 1)])

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from dagfix_codemods.analysis.calls import decorator_names
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, wrapped_lookup
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.parse_calls import MANY, Place, in_loop, place_of, runs_while_parsing
+from dagfix_codemods.analysis.scopes import Function
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.work import parse_time_work
@@ -31,6 +33,8 @@ class Ask(NamedTuple):
     spot: Spot
     place: Place
     looped: bool
+    #: Its function has a cache, so it runs once however often it is called.
+    cached: bool
     #: The arm taken of each `if` around it.
     arms: frozenset[tuple[int, bool]]
 
@@ -60,7 +64,8 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
         return [
             Repeat(key, frozenset(ask.spot for ask in same))
             for (key, _), same in by_key.items()
-            if any(ask.looped or runs[ask.place] >= MANY for ask in same) or _two_can_run(same)
+            if any(ask.looped or (runs[ask.place] >= MANY and not ask.cached) for ask in same)
+            or _two_can_run(same)
         ]
 
     return project.fact(("repeats", dag_file), find)
@@ -100,8 +105,21 @@ def _asks_of(module: Module, stays: Stays) -> Iterator[Ask]:
             for p, c in module.scopes.ancestors(call)
             if isinstance(p, ast.If) and c is not p.test
         ]
-        place = place_of(module, module.scopes.function(call))
-        yield Ask((found.label, found.is_json), spot_of(*inner), place, in_loop(module, call), frozenset(ifs))
+        function = module.scopes.function(call)
+        place, cached = place_of(module, function), function is not None and _runs_once(module, function)
+        yield Ask(
+            (found.label, found.is_json),
+            spot_of(*inner),
+            place,
+            in_loop(module, call),
+            cached,
+            frozenset(ifs),
+        )
+
+
+def _runs_once(module: Module, function: Function) -> bool:
+    caches = not {"functools.cache", "functools.lru_cache"}.isdisjoint(decorator_names(module, function))
+    return caches and not ast.unparse(function.args)
 
 
 def _is_fixed_key(found: Lookup) -> bool:

@@ -142,9 +142,13 @@ def _narrowed(
             carrier = carrier_around(module, node)
             if isinstance(carrier, Refusal) or carrier.statement is not parent:
                 raise Refused(carrier if isinstance(carrier, Refusal) else _type_changes(site, viewer))
-            done.dropped.append(carrier)
             reads = [*carrier.early, *(read for read, _ in carrier.derived), *carrier.late]
-            for read in (read for read in reads if handled(read) is not True):
+            reads = [read for read in reads if handled(read) is not True]
+            if reads and value.kind != CONNECTION and all(_is_made_text(*read) for read in reads):
+                yield site, _as_text(value)  # the name stays, and holds the template
+                return
+            done.dropped.append(carrier)
+            for read in reads:
                 if read in carrier.late:
                     raise Refused(_type_changes(read, viewer))
                 yield read, value

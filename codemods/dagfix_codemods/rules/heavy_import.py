@@ -10,28 +10,41 @@ from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
 from dagfix_codemods.model import Finding, Fix, Refusal, Rule
 from dagfix_codemods.planning.imports import imported_name, move_import
+from dagfix_codemods.suppress import is_silenced
 
 NAME = "heavy-import"
-#: Pod specs and mounts are arguments of tasks, so needing these while parsing is good code.
-_DESCRIBES_TASKS = ("kubernetes", "docker")
+#: Pod specs and mounts are arguments of tasks, whose providers load these packages anyway.
+_DESCRIBES_TASKS = {"kubernetes": "providers.cncf.kubernetes", "docker": "providers.docker"}
+_STAR = Refusal(
+    "star-import", "a function cannot hold `import *`", "import the names that the file needs one by one"
+)
 
 
 def check(module: Module) -> Iterator[Finding]:
+    found = list(_heavy_imports(module))
+    staying = [
+        f"{written}."
+        for alias, written, _, remedy in found
+        if isinstance(remedy, Refusal) or is_silenced(module, NAME, alias.lineno, alias.end_lineno)
+    ]
+    for alias, written, package, remedy in found:
+        # `from pandas import Series` loads pandas, but a lower-case name may be a module of its own.
+        loads = written if written == alias.name or alias.name.islower() else written.rpartition(".")[0]
+        if isinstance(remedy, Fix) and any(other.startswith(f"{loads}.") for other in staying):
+            continue  # moving it would save nothing
+        provider = _DESCRIBES_TASKS.get(package)
+        if not provider or not (isinstance(remedy, Refusal) or provider in module.source.text):
+            yield module.finding(NAME, alias, written, f"{package} is imported on every parse", remedy)
+
+
+def _heavy_imports(module: Module) -> Iterator[tuple[ast.alias, str, str, Fix | Refusal]]:
     for statement in module.scopes.imports:
         for alias in statement.names:
             written = alias.name if isinstance(statement, ast.Import) else f"{statement.module}.{alias.name}"
             package = heavy_package(written, module.settings)
-            if not package or not _runs_on_every_parse(module, statement) or not imported_name(module, alias):
-                continue
-            remedy: Fix | Refusal
-            if alias.name == "*":
-                reason = "a function cannot hold `import *`"
-                remedy = Refusal("star-import", reason, "import the names that the file needs one by one")
-            else:
-                remedy = move_import(module, module.scopes.symbol_of[alias])
-            if isinstance(remedy, Refusal) and package in _DESCRIBES_TASKS:
-                continue
-            yield module.finding(NAME, alias, written, f"{package} is imported on every parse", remedy)
+            if package and _runs_on_every_parse(module, statement) and imported_name(module, alias):
+                symbol = module.scopes.symbol_of.get(alias)
+                yield alias, written, package, move_import(module, symbol) if symbol else _STAR
 
 
 def _runs_on_every_parse(module: Module, statement: ast.stmt) -> bool:

@@ -6,16 +6,15 @@ from airflow import DAG
 from airflow.decorators import task
 
 COLUMNS = list(DataFrame({"a": []}).columns)
-assert COLUMNS
 
 
 @task
 def total():
     import numpy as np
-    from pandas import Series  # sums
+    from pandas import read_json  # reads
 
-    return int(Series([1, 2]).sum() + np.int8(len(os.sep))) + bool(sys.path)
+    return int(np.int8(len(os.sep))) + bool(sys.path) + callable(read_json)
 
 
-with DAG("flow", schedule=None):
+with DAG("flow", schedule=None, tags=COLUMNS):
     total()

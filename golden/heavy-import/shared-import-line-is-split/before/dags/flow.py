@@ -1,19 +1,18 @@
 import os, numpy as np, sys  # basics
 from pandas import (
     DataFrame,  # shapes the tags
-    Series,  # sums
+    read_json,  # reads
 )
 from airflow import DAG
 from airflow.decorators import task
 
 COLUMNS = list(DataFrame({"a": []}).columns)
-assert COLUMNS
 
 
 @task
 def total():
-    return int(Series([1, 2]).sum() + np.int8(len(os.sep))) + bool(sys.path)
+    return int(np.int8(len(os.sep))) + bool(sys.path) + callable(read_json)
 
 
-with DAG("flow", schedule=None):
+with DAG("flow", schedule=None, tags=COLUMNS):
     total()

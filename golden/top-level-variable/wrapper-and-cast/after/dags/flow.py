@@ -4,6 +4,8 @@ from airflow.operators.bash import BashOperator
 
 from config import number
 
+SIZE = "{{ var.value.get('size', 10) | int }}"
+
 
 @task
 def batch():
@@ -14,4 +16,4 @@ def batch():
 
 with DAG("flow", schedule=None):
     batch()
-    BashOperator(task_id="show", bash_command="echo {{ var.value.get('zone', 'none') }} {{ var.value.get('tier', 'low') }} {{ var.value.get('size', 10) | int }} .")
+    BashOperator(task_id="show", bash_command=f"echo {{{{ var.value.get('zone', 'none') }}}} {{{{ var.value.get('tier', 'low') }}}} {SIZE} .")

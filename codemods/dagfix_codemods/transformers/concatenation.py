@@ -1,0 +1,64 @@
+"""Writes `"s3://" + "{{ var.value.bucket }}" + "/in"` as the one string that a person would."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.text import parts_of
+from dagfix_codemods.edits import Replace
+from dagfix_codemods.source import NEWLINE, STRING, Span, parse
+
+_PLAIN_LITERAL = re.compile(STRING, re.DOTALL)
+_PLUS = re.compile(r" *\+ *")
+
+
+def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:
+    """`templates` are the literals that a fix has just written."""
+    source = module.source
+    near = [
+        text for text in templates if re.search(rf"\+ *{re.escape(text)}|{re.escape(text)} *\+", source.text)
+    ]
+    for node, parent in module.parents.items() if near else ():
+        if (
+            not _is_sum(node)
+            or _is_sum(parent)
+            or any(isinstance(a, ast.JoinedStr) for a, _ in module.scopes.ancestors(node))
+        ):
+            continue
+        spans = [source.span(part) for part in parts_of(module, node) or () if isinstance(part, ast.expr)]
+        for is_literal, group in groupby(
+            spans, lambda span: bool(_PLAIN_LITERAL.fullmatch(source.text, *span))
+        ):
+            run = list(group)
+            if is_literal and (text := _joined(source.text, run, templates)):
+                yield Replace(module.path, Span(run[0].start, run[-1].end), text)
+
+
+def _is_sum(node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add)
+
+
+def _joined(text: str, run: list[Span], templates: set[str]) -> str | None:
+    literals = [text[start:end] for start, end in run]
+    theirs = [literal for literal in literals if literal not in templates]
+    on_one_line = all(_PLUS.fullmatch(text, a.end, b.start) for a, b in pairwise(run))
+    if not theirs or theirs == literals or not on_one_line:
+        return None
+    quote = _quote(theirs[0])
+    joined = quote + "".join(each[len(_quote(each)) : -len(_quote(each))] for each in literals) + quote
+    is_same = _PLAIN_LITERAL.fullmatch(joined) and _value(joined) == "".join(map(_value, literals))
+    return NEWLINE.sub("\n", joined) if is_same else None
+
+
+def _quote(literal: str) -> str:
+    return literal[:3] if len(literal) > 5 and literal[:3] == literal[0] * 3 else literal[0]
+
+
+def _value(literal: str) -> str:
+    statement = parse(literal).body[0]
+    assert isinstance(statement, ast.Expr)
+    return str(ast.literal_eval(statement.value))

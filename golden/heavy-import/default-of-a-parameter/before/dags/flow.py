@@ -1,0 +1,15 @@
+import pandas as pd
+from airflow import DAG
+from airflow.decorators import task
+
+def size(frame=pd.DataFrame()):
+    return len(frame)
+
+
+@task
+def total():
+    return size() + len(pd.Series())
+
+
+with DAG("flow", schedule=None):
+    total()

@@ -1,0 +1,5 @@
+import pandas as pd
+
+
+def empty():
+    return pd.Series()

@@ -1,0 +1,5 @@
+import pandas as pd
+
+
+def blank():
+    return pd.DataFrame()

@@ -1,0 +1,4 @@
+def empty():
+    import pandas as pd
+
+    return pd.Series()

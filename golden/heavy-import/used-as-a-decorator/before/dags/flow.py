@@ -1,0 +1,16 @@
+import numpy as np
+from airflow import DAG
+from airflow.decorators import task
+
+@np.vectorize
+def double(number):
+    return number * 2
+
+
+@task
+def total():
+    return int(np.sum(double([1, 2])))
+
+
+with DAG("flow", schedule=None):
+    total()

@@ -1,0 +1,8 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+ZONE = Variable.get("zone")
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="show", bash_command=f"echo {ZONE:_>8} .")

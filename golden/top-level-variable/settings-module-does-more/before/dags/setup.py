@@ -1,0 +1,9 @@
+import os
+
+from airflow.models import Variable
+
+os.environ["TEAM"] = "trams"
+
+
+def setting(name):
+    return Variable.get(name)

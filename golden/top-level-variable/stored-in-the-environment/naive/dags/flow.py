@@ -1,0 +1,10 @@
+import os
+
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+os.environ["ZONE"] = "{{ var.value.zone }}"
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="show", bash_command='echo "$ZONE"')

@@ -1,0 +1,97 @@
+import textwrap
+
+import pytest
+
+from dagfix_codemods import engine, rewrite
+from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.settings import Settings
+from dagfix_codemods.source import MAX_FILE_SIZE
+from tests.support import golden
+
+HEAD = "from airflow import DAG\nfrom airflow.decorators import task\nfrom airflow.models import Variable\n"
+TAIL = '\nwith DAG("flow", schedule=None):\n    work()\n'
+
+
+def dag(top, result):
+    return f"{HEAD}{textwrap.dedent(top)}\n\n@task\ndef work():\n    return {result}\n\n{TAIL}"
+
+
+FIXABLE = dag("import pandas\n", "pandas")
+
+
+def fix(files, **options):
+    return golden.fix(files, Settings(), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("def (", "does not parse as Python"),
+        ("type Row[T = int] = T if else", "install dagfix with a newer Python"),
+        ("x = 1\0", "does not parse"),
+        ("#" * MAX_FILE_SIZE, "larger than the limit"),
+        ("x = " + "(" * 500 + ")" * 500, "does not parse"),
+        ("x = " + "-" * 100_000 + "1", "nested"),
+    ],
+    ids=["syntax", "newer-syntax", "nul", "size", "brackets", "depth"],
+)
+def test_a_bad_file_is_named_and_the_rest_are_fixed(text, message):
+    outcome = fix({"dags/bad.py": HEAD + text, "dags/good.py": FIXABLE})
+    assert [(problem.path, message in problem.message) for problem in outcome.problems] == [
+        ("dags/bad.py", True)
+    ]
+    assert list(outcome.changes) == ["dags/good.py"]
+
+
+def test_a_fix_that_needs_a_file_outside_the_paths_is_refused():
+    files = {
+        "dags/flow.py": dag("from settings import ZONE\n", "ZONE"),
+        "dags/settings.py": 'from airflow.models import Variable\n\nZONE = Variable.get("zone")\n',
+    }
+    outcome = engine.fix(Project(files, Settings()), ["dags/settings.py"])
+    assert outcome.changes == {}
+    assert [finding.refusal.cause for finding in outcome.findings] == ["outside-paths"]
+    assert fix(files).units() == [frozenset(files)]
+
+
+def test_a_fix_that_would_damage_a_file_is_dropped_and_reported(monkeypatch):
+    real = rewrite.render
+    monkeypatch.setattr(rewrite, "render", lambda *given: real(*given).replace("    import pandas\n", ""))
+    outcome = fix({"dags/flow.py": FIXABLE, "dags/other.py": dag("import numpy\n", "numpy")})
+    assert list(outcome.changes) == ["dags/other.py"]
+    left = [finding.refusal.reason for finding in outcome.findings if finding.rule == "heavy-import"]
+    assert left == ["dagfix dropped its own fix for dags/flow.py: `pandas` would be undefined"]
+
+
+def test_import_cycles_and_recursive_helpers_end():
+    helper = "import pandas\nfrom {0} import *\nimport {0}\n\n\ndef {1}():\n    return {0}.{0}(pandas)\n"
+    files = {
+        "dags/flow.py": dag("import ping\n", "ping.ping()"),
+        "dags/ping.py": helper.format("pong", "ping"),
+        "dags/pong.py": helper.format("ping", "pong"),
+    }
+    outcome = fix(files)
+    assert outcome.problems == []
+    assert outcome.changes.keys() == {"dags/ping.py", "dags/pong.py"}
+
+
+def test_a_long_chain_of_values_moves_whole():
+    chain = "".join(f"step_{n + 1} = step_{n} + 'x'\n" for n in range(60))
+    outcome = fix({"dags/flow.py": dag(f"step_0 = Variable.get('zone')\n{chain}", "step_60")})
+    assert outcome.changes["dags/flow.py"].count("\n    step_") == 61
+
+
+def test_a_misspelt_ignore_suggests_the_nearest_rule():
+    outcome = fix(
+        {"dags/flow.py": FIXABLE.replace("import pandas", "import pandas  # dagfix: ignore[heavy-imports]")}
+    )
+    assert [problem.message for problem in outcome.problems] == [
+        "unknown rule 'heavy-imports' in a comment; did you mean 'heavy-import'?"
+    ]
+
+
+@pytest.mark.parametrize("case", golden.CASES, ids=lambda case: f"{case.parent.name}/{case.name}")
+def test_each_fix_applies_alone(case):
+    project = Project(golden.read_tree(case / "before"), golden.settings_of(case))
+    fixable = [finding for finding in engine.check(project, project.python_files).findings if finding.fix]
+    assert [engine.apply(project, [finding]).fixed for finding in fixable] == [[each] for each in fixable]

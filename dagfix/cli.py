@@ -17,8 +17,10 @@ from dagfix.errors import EXIT_ERROR, DagfixError, cause, unknown
 #: imported only when its command is used. Its docstring is the description in `--help`.
 COMMANDS = {
     "check": ("dagfix.check", "report, show or fix findings (the default)"),
+    "doctor": ("dagfix.doctor.command", "say why a DAG is not in Airflow's UI"),
     "verify": ("dagfix.live.verify", "run your DAG files to check that a change leaves every DAG as it was"),
     "profile": ("dagfix.live.profile", "run your DAG files to measure what parsing them costs"),
+    "materialize": ("dagfix.materialize", "keep Variables that shape the graph in a file beside the DAGs"),
     "lsp": ("dagfix.lsp.command", "serve diagnostics and quick-fixes to an editor"),
     "explain": ("dagfix.explain", "print a rule's page, or list the rules"),
     "completion": ("dagfix.completion", "print a completion script for your shell"),
@@ -80,7 +82,7 @@ def _run(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="dagfix" if command == DEFAULT_COMMAND else f"dagfix {command}")
     configure(parser, command)
     if command == DEFAULT_COMMAND:
-        listing = "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in COMMANDS.items())
+        listing = "".join(f"  {name:<13}{summary}\n" for name, (_, summary) in COMMANDS.items())
         parser.epilog = f"commands (dagfix COMMAND --help):\n{listing}\n{parser.epilog}"
     # Intermixed parsing allows `dagfix a.py --fix b.py`, but does not honour `--`.
     args = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)

@@ -25,16 +25,24 @@ def read_json(path: str | Path) -> Any:
 
 def load_variables(path: str | Path) -> dict[str, str]:
     """Each Variable as the text that Airflow stores."""
+    return {
+        key: value if isinstance(value, str) else json.dumps(value, indent=2)
+        for key, value in load_export(path).items()
+    }
+
+
+def load_export(path: str | Path) -> dict[str, object]:
+    """Each Variable as the export has it: decoded, if its text is JSON."""
     export = read_json(path)
     if not isinstance(export, dict):
         raise DagfixError(
             f"{path}: expected an object of keys and values, as `airflow variables export` writes"
         )
-    return {key: _stored(value) for key, value in export.items()}
+    return {key: _unwrapped(value) for key, value in export.items()}
 
 
-def _stored(value: object) -> str:
+def _unwrapped(value: object) -> object:
     # Airflow 3 wraps a Variable that has a description. On 2, such an object is the value itself.
     if isinstance(value, dict) and value.keys() == {"value", "description"}:
-        value = value["value"]
-    return value if isinstance(value, str) else json.dumps(value, indent=2)
+        return value["value"]
+    return value

@@ -1,0 +1,1 @@
+"""`dagfix materialize`: keeps Variables that shape the graph in a file beside the DAGs."""

@@ -11,9 +11,8 @@ from dataclasses import replace
 from dagfix import diff, report, runner, terminal
 from dagfix.errors import DagfixError
 from dagfix.files import ProjectFiles, decode
-from dagfix.runner import Identity, identity
 from dagfix.spread import Spread
-from dagfix.units import Unit, independent_units
+from dagfix.units import Identity, Unit, identity, independent_units
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.edits import Create, Edit, NeedImport
@@ -54,7 +53,8 @@ class Review:
                 if not self._ask(findings[0].rule):
                     declined |= _own_edits(findings)
                     continue
-            choices.take([offer], step)
+            if offer in map(identity, step.fixed):
+                choices.take([offer], step)
         return choices.outcome()
 
     def _ask(self, rule: str) -> bool:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from dagfix import terminal
 from dagfix.spread import Spread
+from dagfix.units import Unit, independent_units
 from dagfix.walk import JOURNAL_SUFFIX, is_below, walk
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Finding, Outcome, Problem
-
-Identity = tuple[str, str, str]
 
 
 def check(workspace: Workspace, jobs: int | None = 1) -> Outcome:
@@ -36,16 +35,6 @@ def fix(
         workspace.project, workspace.paths, writable=workspace.writable, accept=accept, spread=Spread(jobs)
     )
     outcome.problems += _problems(workspace)
-    return encodable(workspace, outcome)
-
-
-def identity(finding: Finding) -> Identity:
-    """What a finding is known by while other fixes move its line."""
-    return finding.rule, finding.path, finding.subject
-
-
-def encodable(workspace: Workspace, outcome: Outcome) -> Outcome:
-    """`outcome` less each unit whose new text does not fit the encoding of its file."""
     failures = {}
     for path, text in outcome.changes.items():
         try:
@@ -54,29 +43,39 @@ def encodable(workspace: Workspace, outcome: Outcome) -> Outcome:
             failures[path] = (
                 f"is in an encoding that cannot hold {error.object[error.start]!r}; save it as UTF-8"
             )
-    return _without(outcome, outcome.units(), failures, workspace)
+    if not failures:
+        return outcome
+    return _without(outcome, independent_units(workspace.project, outcome), failures, workspace)
 
 
-def write(workspace: Workspace, outcome: Outcome, units: Sequence[frozenset[str]] = ()) -> Outcome:
+def write(workspace: Workspace, outcome: Outcome, units: Sequence[Unit] = ()) -> Outcome:
     """Write the changes of `outcome`. In the result, a unit that could not be written is a problem."""
     if not outcome.changes:
         return outcome
     from dagfix import writer
 
-    files, failures, units = workspace.files, {}, units or outcome.units()
+    files = workspace.files
+
+    def attempt(paths: Iterable[str]) -> dict[str, str]:
+        # A new module comes first, so that no file imports it before it is there.
+        changes = [
+            writer.Change(
+                workspace.root / path, files.original(path), files.encode(path, outcome.changes[path])
+            )
+            for path in sorted(paths, key=lambda path: (path in files, path))
+        ]
+        try:
+            writer.write_unit(changes)
+        except writer.WriteError as error:
+            return {workspace.relative(error.location): error.reason}
+        return {}
+
     with writer.locked(workspace.root):
-        for unit in units:
-            # A new module comes first, so that no file imports it before it is there.
-            changes = [
-                writer.Change(
-                    workspace.root / path, files.original(path), files.encode(path, outcome.changes[path])
-                )
-                for path in sorted(unit, key=lambda path: (path in files, path))
-            ]
-            try:
-                writer.write_unit(changes)
-            except writer.WriteError as error:
-                failures[workspace.relative(error.location)] = error.reason
+        # All as one first: finding which files can do without each other takes a second analysis.
+        if not attempt(outcome.changes):
+            return outcome
+        units = units or independent_units(workspace.project, outcome)
+        failures = {path: reason for unit in units for path, reason in attempt(unit).items()}
     return _without(outcome, units, failures, workspace)
 
 
@@ -85,13 +84,14 @@ def recover(workspace: Workspace) -> Workspace:
     if not workspace.listing.scratch:
         return workspace
     from dagfix import writer
+    from dagfix_codemods.materialize.home import VALUES_FILE
 
     root = workspace.root
 
     def may_write(location: Path) -> bool:
         return (
             location.is_relative_to(root)
-            and location.suffix == ".py"
+            and (location.suffix == ".py" or location.name == VALUES_FILE)
             and workspace.covers(workspace.relative(location))
         )
 
@@ -116,11 +116,9 @@ def _problems(workspace: Workspace) -> list[Problem]:
 
 
 def _without(
-    outcome: Outcome, units: Sequence[frozenset[str]], failures: dict[str, str], workspace: Workspace
+    outcome: Outcome, units: Sequence[Unit], failures: dict[str, str], workspace: Workspace
 ) -> Outcome:
     """`outcome` less each unit that holds a file in `failures`, which become problems."""
-    if not failures:
-        return outcome
     problems, dropped = list(outcome.problems), set[str]()
     for unit in units:
         if culprit := min(failures.keys() & unit, default=None):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from dagfix.runner import identity
 from dagfix_codemods import engine
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.model import Finding, Outcome
 
 Unit = frozenset[str]
+Identity = tuple[str, str, str]
 
 
 def independent_units(project: Project, outcome: Outcome) -> list[Unit]:
@@ -47,6 +47,11 @@ def independent_units(project: Project, outcome: Outcome) -> list[Unit]:
         if related and not holds(unit, ()):
             ties.append(unit.union(*_fewest(related, lambda others: holds(unit, others))))  # noqa: B023
     return joined([*units, *ties])
+
+
+def identity(finding: Finding) -> Identity:
+    """What a finding is known by while other fixes move its line."""
+    return finding.rule, finding.path, finding.subject
 
 
 def accepting(fixed: Iterable[Finding]) -> Callable[[Finding], bool]:

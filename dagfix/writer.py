@@ -107,8 +107,8 @@ def recover(journal: Path, may_write: Callable[[Path], bool]) -> list[Path]:
         if _current(change.location) not in (change.before, change.after):
             raise WriteError(
                 change.location,
-                f"was edited after a fix that spans files was cut short. Check by hand that "
-                f"{', '.join(each.location.name for each in changes)} agree, then delete {journal}",
+                "was edited after a fix that spans files was cut short. Check by hand that the "
+                f"{len(written)} files written so far agree with the rest, then delete {journal}",
             )
     if len(written) == len(changes):
         written = []

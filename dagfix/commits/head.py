@@ -12,6 +12,7 @@ from pathlib import Path
 from dagfix import runner
 from dagfix.commits.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
 from dagfix.files import ProjectFiles
+from dagfix.units import Identity, identity
 from dagfix.walk import is_below
 from dagfix.workspace import Workspace
 from dagfix_codemods.model import Finding, Outcome, Refusal
@@ -82,7 +83,7 @@ class Head(Workspace):
                 return barred[min(touched)]
             if touched := [path for path in finding.fix.paths if path in self.uncommitted]:
                 reason = f"{min(touched)} has uncommitted edits"
-            elif user := self._needed_by_uncommitted.get(runner.identity(finding)):
+            elif user := self._needed_by_uncommitted.get(identity(finding)):
                 reason = f"the uncommitted {user} depends on it as it is"
             else:
                 return None
@@ -121,7 +122,7 @@ class Head(Workspace):
         return disk.data, self._inside(self.repository.edited(unlike))
 
     @cached_property
-    def _needed_by_uncommitted(self) -> dict[runner.Identity, str]:
+    def _needed_by_uncommitted(self) -> dict[Identity, str]:
         """A fix can be right at HEAD and still take away a name that work in progress has begun to use."""
         work = {path for path in self.uncommitted if path.endswith(".py") and path in self.checkout.files}
         if not work:
@@ -130,10 +131,10 @@ class Head(Workspace):
         if not any(imports.edges_from(path) for path in work):
             return {}
         on_disk = runner.fix(self.checkout, self.jobs, lambda f: bool(f.fix and f.fix.paths.isdisjoint(work)))
-        fixed = {runner.identity(finding) for finding in on_disk.fixed}
+        fixed = {identity(finding) for finding in on_disk.fixed}
         return {
-            runner.identity(finding): min(users)
+            identity(finding): min(users)
             for finding in on_disk.findings
-            if (finding.fix or runner.identity(finding) not in fixed)
+            if (finding.fix or identity(finding) not in fixed)
             and (users := imports.dependents(finding.path) & work)
         }

@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
-from dagfix.runner import identity
 from dagfix.spread import Spread
-from dagfix.units import Unit, accepting, independent_units, joined
+from dagfix.units import Unit, accepting, identity, independent_units, joined
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Finding, Outcome

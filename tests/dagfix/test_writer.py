@@ -12,6 +12,7 @@ from dagfix import runner, writer
 from dagfix.workspace import open_workspace
 from dagfix_codemods.edits import Edit
 from dagfix_codemods.model import Finding, Fix, Outcome
+from tests.support.checkout import CHAIN
 from tests.support.command import DAGFIX, FAST, SLOW, dagfix, make, named, snapshot
 
 BEFORE = {"dags/a.py": b"a = 1\n", "dags/b.py": b"b = 1\n", "dags/alone.py": b"c = 1\n"}
@@ -65,6 +66,13 @@ def test_a_read_only_file_holds_back_its_unit_alone(tmp_path):
     assert messages["dags/a.py"].startswith("not changed: it shares a fix with")
 
 
+def test_a_read_only_file_holds_back_the_fix_that_its_own_made_possible(tmp_path):
+    before = snapshot(make(tmp_path, CHAIN))
+    (tmp_path / "dags/sales.py").chmod(0o444)
+    assert "dags/helper.py: error: not changed: it shares a fix with" in dagfix(tmp_path, "--fix").err
+    assert snapshot(tmp_path) == before
+
+
 def test_a_read_only_folder(tmp_path):
     (make(tmp_path, {"dags/sales.py": SLOW}) / "dags").chmod(0o555)
     ran = dagfix(tmp_path, "--fix")
@@ -112,9 +120,9 @@ def signalled_before(name, number, root):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_waits_for_the_end_of_the_unit(tmp_path, number):
+def test_a_signal_waits_for_the_end_of_the_write(tmp_path, number):
     signalled_before("b.py", number, tmp_path)
-    assert snapshot(tmp_path) == {**AFTER, "dags/alone.py": BEFORE["dags/alone.py"]}
+    assert snapshot(tmp_path) == AFTER
 
 
 def test_after_a_kill_a_check_says_so_and_a_fix_puts_the_files_back(tmp_path):
@@ -122,7 +130,7 @@ def test_after_a_kill_a_check_says_so_and_a_fix_puts_the_files_back(tmp_path):
     assert (tmp_path / "dags/a.py").read_bytes() == AFTER["dags/a.py"]
     checked = dagfix(tmp_path)
     assert checked.code == 2 and "killed in the middle of a fix" in checked.err
-    assert "put back dags/new.py, dags/a.py" in dagfix(tmp_path, "--fix").err
+    assert "put back dags/new.py, dags/a.py, dags/alone.py" in dagfix(tmp_path, "--fix").err
     assert snapshot(tmp_path) == BEFORE
 
 

@@ -34,6 +34,14 @@ PROJECT = {
 }
 #: The files of the fix that spans files.
 SPAN = ["dags/finance/ledger.py", "dags/settings.py", "dags/web/visits.py"]
+#: The helper's import can go only once the DAG file's fix has stopped calling `frame` while it is parsed.
+CHAIN = {
+    "dags/helper.py": "import pandas as pd\n\n\ndef frame():\n    return pd.DataFrame()\n",
+    "dags/sales.py": USES_SETTINGS.replace(
+        "from settings import REGION",
+        "from helper import frame\n\nimport requests\n\nREGION = frame().join(requests.get('https://example.org').text)",
+    ),
+}
 
 
 def own_git_settings(monkeypatch):

@@ -5,7 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkout import PROJECT, SPAN, branches, changed, checkout, commits, description, state
+from tests.support.checkout import (
+    CHAIN,
+    PROJECT,
+    SPAN,
+    branches,
+    changed,
+    checkout,
+    commits,
+    description,
+    state,
+)
 from tests.support.command import CHECKOUT, FAST, SLOW, STUCK, dagfix, git, named, snapshot
 
 ALONE = ["dags/finance/costs.py", "dags/finance/taxes.py", "dags/sales.py", "dags/web/clicks.py"]
@@ -71,18 +81,10 @@ def test_each_owner_gets_a_branch_and_a_fix_across_owners_its_own(repo):
 
 
 def test_a_fix_that_another_makes_possible_stays_with_it(tmp_path):
-    """Alone, the helper's fix would take away the `pd` that the DAG file still imports from it."""
-    helper = "import pandas as pd\n\n\ndef frame():\n    return pd.DataFrame()\n"
-    user = SLOW.replace("import pandas as pd", "from helper import frame, pd").replace(
-        "        return len(pd.DataFrame())", "        return frame(), pd"
-    )
-    repo = checkout(
-        tmp_path, {"dags/helper.py": helper, "dags/sales.py": user, "dags/b.py": named(SLOW, "b")}
-    )
+    repo = checkout(tmp_path, {**CHAIN, "dags/b.py": named(SLOW, "b")})
     dagfix(repo, "--commit", "--split", "file")
-    for name in branches(repo):
-        takes = re.search(r"from helper import .*pd", git(repo, "show", f"{name}:dags/sales.py"))
-        assert not takes or git(repo, "show", f"{name}:dags/helper.py").startswith("import pandas as pd")
+    assert [changed(repo, name) for name in branches(repo)] == [["dags/b.py"], list(CHAIN)]
+    assert "A chain of fixes spans these 2 files" in description(repo, branches(repo)[1])
 
 
 def test_files_whose_names_differ_only_in_punctuation_get_two_branches(tmp_path):

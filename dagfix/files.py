@@ -35,7 +35,9 @@ def decode(data: bytes, path: str) -> Content:
     """Decode by Python's own rule. Bad bytes are kept, so that the text can still be searched."""
     _check_size(len(data))
     if not path.endswith(".py"):
-        return Content(data.decode("utf-8-sig", "surrogateescape"), "utf-8")
+        # To Airflow, a BOM is part of an ignore file's first pattern.
+        encoding = "utf-8" if path.endswith(".airflowignore") else "utf-8-sig"
+        return Content(data.decode(encoding, "surrogateescape"), "utf-8")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise SourceError("saved as UTF-16, which Python cannot import; save it as UTF-8")
     try:

@@ -5,20 +5,33 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from posixpath import basename, dirname, join
+from posixpath import basename, dirname
 
+from dagfix_codemods.airflow.config import ignore_syntax, safe_mode
+from dagfix_codemods.airflow.ignore_files import IgnoreFiles, Pattern
 from dagfix_codemods.settings import Settings
 
-_DEFINES_DAG = re.compile(r"DAG\s*\(|@(?:\w+\.)*dag\b")
+SAFE_MODE_NOTE = '# Airflow only imports files that hold the words "airflow" and "dag".\n'
+
+_DEFINES_DAG = re.compile(r"(?:DAG|DbtDag)\s*\(|@(?:\w+\.)*dag\b")
 _TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unit_?tests?|integration_tests?)/")
 _TEST_CODE = re.compile(r"^\s*(?:(?:import|from) (?:pytest|unittest|mock)\b|def test_)", re.MULTILINE)
 
 
-def passes_safe_mode(text: str, major: int) -> bool:
-    """Safe mode imports a file only if its text holds these words."""
+def missing_words(text: str, major: int) -> list[str]:
+    """Safe mode imports a file only if its text holds two words, in any case."""
     lowered = text.lower()
-    return "airflow" in lowered and ("dag" in lowered or (major >= 3 and "asset" in lowered))
+    missing = [word for word in ("airflow", "dag") if word not in lowered]
+    return [word for word in missing if not (word == "dag" and major >= 3 and "asset" in lowered)]
+
+
+def lack_of(words: list[str]) -> str:
+    return "both words, `airflow` and `dag`" if len(words) > 1 else f"the word `{words[0]}`"
+
+
+def passes_safe_mode(text: str, major: int) -> bool:
+    return not missing_words(text, major)
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -36,19 +49,24 @@ class Layout:
         self._text = text
         self._settings = settings
         self._scanned: dict[str, bool] = {}
-        self._ignore_files: dict[tuple[str, int], Callable[[str], bool]] = {}
+        self._defining: dict[str, bool] = {}
+        self._ignore_files: dict[tuple[str, int], IgnoreFiles] = {}
+        self._majors = sorted({version.major for version in settings.airflow})
 
     @cached_property
     def dag_folders(self) -> tuple[str, ...]:
         if self._settings.dag_folders:
             return self._settings.dag_folders
-        found: dict[str, None] = {}
+        if configured := self._configured_folder():
+            return (configured,)
+        found: set[str] = set()
         for path in self._paths:
             above, named, _ = f"/{path}".partition("/dags/")
             folder = f"{above}/dags"[1:]
-            if named and folder not in found and path.endswith(".py") and self._has_words(path):
-                if not self.is_test(path) and not _TEST_FOLDER.search(f"{folder}/"):
-                    found[folder] = None
+            if not named or folder in found or not path.endswith(".py") or _TEST_FOLDER.search(f"{folder}/"):
+                continue
+            if passes_safe_mode(self._text(path), self._majors[-1]) and not self.is_test(path):
+                found.add(folder)
         return tuple(sorted(found)) or ("",)
 
     def dag_folder(self, path: str) -> str | None:
@@ -63,15 +81,17 @@ class Layout:
         if path not in self._scanned:
             self._scanned[path] = (
                 path.endswith(".py")
-                and self._has_words(path)
+                and not self.lacks(path, self._majors[-1])
                 and not self.is_test(path)
                 and (self.dag_folder(path) is not None or self.defines_dag(path))
-                and not all(self._is_ignored(path, version.major) for version in self._settings.airflow)
+                and not all(self.ignoring(path, major) for major in self._majors)
             )
         return self._scanned[path]
 
     def defines_dag(self, path: str) -> bool:
-        return bool(_DEFINES_DAG.search(self._text(path)))
+        if path not in self._defining:
+            self._defining[path] = bool(_DEFINES_DAG.search(self._text(path)))
+        return self._defining[path]
 
     def is_test(self, path: str) -> bool:
         """A name is not enough: teams call DAGs `test_upload.py`, and helpers `test_owners.py`."""
@@ -79,33 +99,29 @@ class Layout:
             return False
         return basename(path) == "conftest.py" or bool(_TEST_CODE.search(self._text(path)))
 
-    def _has_words(self, path: str) -> bool:
-        return passes_safe_mode(self._text(path), max(version.major for version in self._settings.airflow))
+    def lacks(self, path: str, major: int) -> list[str]:
+        """The words for want of which safe mode skips a file."""
+        return missing_words(self._text(path), major) if safe_mode(self._settings) else []
 
-    def _is_ignored(self, path: str, major: int) -> bool:
+    def ignoring(self, path: str, major: int) -> Pattern | None:
+        """The line of an `.airflowignore` that hides a file. None is read above the DAG folder."""
         top = self.dag_folder(path)
-        for folder in folders_above(path) if top is not None else ():
-            ignore_file = join(folder, ".airflowignore")
-            if ignore_file in self._paths:
-                if (folder, major) not in self._ignore_files:
-                    self._ignore_files[folder, major] = _matcher(self._text(ignore_file), major)
-                if self._ignore_files[folder, major](path.removeprefix(folder).lstrip("/")):
-                    return True
-            if folder == top:
-                break
-        return False
+        return None if top is None else self.ignore_files(top, major).ignoring(path)
 
+    def ignore_files(self, top: str, major: int) -> IgnoreFiles:
+        if (top, major) not in self._ignore_files:
+            syntax = ignore_syntax(self._settings, major)
+            self._ignore_files[top, major] = IgnoreFiles(top, self._paths, self._text, syntax, major)
+        return self._ignore_files[top, major]
 
-def _matcher(text: str, major: int) -> Callable[[str], bool]:
-    lines = [line for raw in text.splitlines() if (line := raw.partition("#")[0].strip())]
-    if major >= 3:
-        from pathspec import GitIgnoreSpec
-
-        return GitIgnoreSpec.from_lines(lines).match_file
-    patterns = []
-    for line in lines:
-        try:
-            patterns.append(re.compile(line))
-        except re.error:
-            continue  # Airflow skips a bad pattern too
-    return lambda path: any(pattern.search(path) for pattern in patterns)
+    def _configured_folder(self) -> str | None:
+        """`dags_folder` is a path on another machine, so it is matched by its end. `dags` needs no help."""
+        names = self._settings.airflow_config.get(("core", "dags_folder"), "").strip().rstrip("/").split("/")
+        if names[-1] in ("", "dags"):
+            return None
+        folders = {f for path in self._paths if path.endswith(".py") for f in folders_above(path)}
+        for start in range(len(names)):
+            tail = "/".join(names[start:])
+            if matching := sorted(f for f in folders if f"/{f}".endswith(f"/{tail}")):
+                return matching[0]
+        return None

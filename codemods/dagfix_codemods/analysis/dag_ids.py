@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,8 +10,9 @@ from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.analysis.module import Module
-from dagfix_codemods.analysis.registration import built_by
+from dagfix_codemods.analysis.registration import Built, built_by
 from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.timing import When, when
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
@@ -29,7 +31,7 @@ class Holder(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
+        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 def other_holders(module: Module, dag_id: str, literals: Sequence[str] = ()) -> list[Holder]:
@@ -103,8 +105,91 @@ def _hints(project: Project, path: str) -> frozenset[str]:
     return project.fact(("dag id hints", path), collect)
 
 
+def literal_ids(text: str) -> list[str]:
+    """The ids that can still be made out in a file that does not parse."""
+    found = re.findall(r"""(?:DAG\(\s*|\bdag_id\s*=\s*|@dag\(\s*)["']([\w.-]+)["']""", text)
+    return list(dict.fromkeys(found or re.findall(r"(?ms)^@dag\b.*?^def (\w+)", text)))
+
+
 def _by_name(project: Project) -> dict[str, list[str]]:
     paths = defaultdict(list)
     for path in project.python_files:
         paths[basename(path)].append(path)
     return paths
+
+
+class Along(NamedTuple):
+    """A DAG that a file registers because it imports the file that builds it."""
+
+    statement: ast.stmt
+    id: str
+    builder: Holder
+
+
+def imported_dags(module: Module) -> Iterator[Along]:
+    project, seen = module.project, set()
+    for path in sorted(project.imports.loads(module.path)):
+        builds = any(map(project.layout.defines_dag, (path, *project.imports.loads(path))))
+        other = project.module_or_none(path) if builds else None
+        for built in built_by(other) if other else ():
+            assert other is not None
+            if built.lost or built.is_conditional or (path, built.id) in seen:
+                continue
+            seen.add((path, built.id))
+            if statement := _import_of(module, other, built):
+                yield Along(statement, built.id, Holder(path, built.entry.lineno))
+
+
+def taken_along(module: Module) -> Iterator[Along]:
+    """For each import, the first DAG that it registers and that another file registers too."""
+    project, layout, seen = module.project, module.project.layout, set()
+    for along in imported_dags(module):
+        path = along.builder.path
+        rivals = (
+            other
+            for other in (path, *sorted(project.imports.loaders(path) - {module.path}))
+            if layout.is_scanned(other) and layout.dag_folder(other) == layout.dag_folder(module.path)
+        )
+        if along.statement not in seen and (rival := next(rivals, None)):
+            seen.add(along.statement)
+            own = rival == path
+            if own or any(each.id == along.id for each in _imported_by(project, rival)):
+                yield along if own else along._replace(builder=Holder(rival, 0))
+
+
+def _imported_by(project: Project, path: str) -> Iterator[Along]:
+    module = project.module_or_none(path)
+    return imported_dags(module) if module else iter(())
+
+
+def _import_of(module: Module, builder: Module, built: Built) -> ast.stmt | None:
+    """The import that registers it: any that loads the file, or else one that takes the DAG's name."""
+    project = module.project
+    target = builder.parents[built.calls[0].node]
+    target = (
+        target.optional_vars if isinstance(target, ast.withitem) else getattr(target, "targets", [None])[0]
+    )
+    for statement in module.scopes.imports:
+        if When.PARSE not in when(module, statement):
+            continue
+        for alias in statement.names:
+            files = files_loaded(module, statement, alias)
+            if built.registers_itself and module.settings.at_least(2, 4):
+                if any(builder.path in (file, *project.imports.loads(file)) for file in files):
+                    return statement
+            elif builder.path in files and target and alias.name in ("*", getattr(target, "id", "")):
+                rebound = alias.name == "*" and getattr(target, "id", "") in module.scopes.top.symbols
+                symbol = module.scopes.symbol_of.get(alias)
+                if not rebound and not (symbol and len(symbol.bindings) > 1):
+                    return statement
+    return None
+
+
+def files_loaded(module: Module, statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> list[str]:
+    project = module.project
+    if isinstance(statement, ast.Import):
+        places = project.locator.find(module.path, alias.name)
+    else:
+        places = project.locator.find(module.path, statement.module or "", statement.level)
+        places += project.submodules(module.path, statement.module or "", places, alias.name)
+    return [file for place in places if (file := project.locator.file(place))]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from dagfix_codemods.airflow.config import catches_up_by_default, starts_paused
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR, canonical
-from dagfix_codemods.analysis.calls import last_name, lineage
-from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.analysis.calls import find_method, last_name, lineage, passed_to
+from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.values import Entries, Frame, Value, constant, entries, merge, resolve, string
@@ -41,11 +41,32 @@ class Dag(NamedTuple):
         return Entries(found.items, found.complete and not self.is_subclass)
 
     @property
-    def is_subclass(self) -> bool:
-        return (
-            self.function is None
-            and self.module.defined_as(getattr(self.node, "func", self.node)) is not None
+    def head(self) -> ast.expr:
+        """`DAG` or `dag`, without the arguments."""
+        return self.node.func if isinstance(self.node, ast.Call) else self.node
+
+    def is_set_later(self, attribute: str) -> bool:
+        """Whether the file touches that attribute of something that may be this DAG."""
+        owners = (node.value for node in self.module.scopes.attributes.get(attribute, ()))
+        return any(
+            "dag" in last_name(o).lower()
+            or resolve(Value(self.module, o)).node is self.node
+            or self._is_entered_as(o)
+            for o in owners
         )
+
+    def _is_entered_as(self, name: ast.expr) -> bool:
+        target = getattr(self.module.parents[self.node], "optional_vars", None)
+        return target is not None and last_name(target) == last_name(name)
+
+    @property
+    def is_subclass(self) -> bool:
+        return self.function is None and self.module.defined_as(self.head) is not None
+
+    def class_mentions(self, word: str) -> bool:
+        """Whether a DAG class of the project's own may do something to an argument."""
+        own = self.module.defined_as(self.head) if self.is_subclass else None
+        return any(word in module.source.text_of(node) for module, node in (lineage(*own).own if own else ()))
 
     @property
     def default_args(self) -> Entries:
@@ -55,7 +76,7 @@ class Dag(NamedTuple):
     def id(self, literals: list[str] | None = None) -> str:
         """With UNKNOWN for the parts that source does not show."""
         given, complete = self.arguments
-        if self.is_subclass and _has_own_constructor(self):
+        if self.is_subclass and _may_change_id(self):
             return UNKNOWN
         if "dag_id" in given:
             return string(given["dag_id"], literals=literals)
@@ -140,7 +161,20 @@ def _is_own_dag_class(module: Module, node: ast.expr) -> bool:
     return bool(own and isinstance(own.node, ast.ClassDef) and DAG in map(canonical, lineage(*own).outside))
 
 
-def _has_own_constructor(dag: Dag) -> bool:
-    own = dag.module.defined_as(getattr(dag.node, "func", dag.node))
+def _may_change_id(dag: Dag) -> bool:
+    """Unless each of the class's constructors hands `dag_id` on as it is."""
+    own = dag.module.defined_as(dag.head)
     assert own is not None
-    return any("__init__" in module.scopes.of[node].symbols for module, node in lineage(*own).own)
+    for module, node in lineage(*own).own:
+        if init := find_method([Site(module, node)], "__init__"):
+            name = module.scopes.of[init.node].symbols.get("dag_id")
+            if name is None:
+                passed_on = len(init.node.args.args) == 1 and "dag_id" not in module.source.text_of(init.node)
+            else:
+                passed = (passed_to(module, read) for read in name.reads)
+                passed_on = len(name.bindings) == 1 and any(
+                    p and last_name(p[0].func) == "__init__" for p in passed
+                )
+            if not passed_on:
+                return True
+    return False

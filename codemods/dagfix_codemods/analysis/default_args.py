@@ -240,6 +240,10 @@ def _passed(
         found.arrives |= taken
         if dag and taken:
             found.dags.append((dag, sharing))
-        known = name.startswith("airflow.") or operator_name(module, call) or (dag and not dag.is_subclass)
+        known = (
+            name.startswith("airflow.")
+            or operator_name(module, call)
+            or (dag and not dag.class_mentions("default_args"))
+        )
         if not (taken and known):
             found.escapes.append(Use(site, sharing))

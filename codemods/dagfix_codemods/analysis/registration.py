@@ -8,14 +8,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.airflow.config import may_auto_register
-from dagfix_codemods.analysis.calls import callee, operator_name, parameter, passed_to
+from dagfix_codemods.analysis.calls import callee, last_name, operator_name, parameter, passed_to
 from dagfix_codemods.analysis.dags import Dag, dag_decorator, dags_in
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
-from dagfix_codemods.analysis.parse_calls import calls_in, in_loop
+from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.scopes import Function
+from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
 from dagfix_codemods.analysis.values import (
     Frame,
@@ -81,12 +83,15 @@ class Built(NamedTuple):
 @remembered
 def built_by(module: Module) -> list[Built]:
     """The DAGs that a file's top level builds, with those of the factories that it calls."""
-    if not _imports_builder(module.project, module.path):
-        own = dags_in(module)
-        if all(_is_plain(dag) for dag in own):
-            return [built for dag in own for built in _plain(dag)]
-    found = _walk(module, None, {}, ())
-    return [built for built, _ in zip(found, range(_MAX_DAGS), strict=False)]
+    own = dags_in(module)
+    if not imports_builder(module.project, module.path) and all(map(_is_plain, own)):
+        found = [built for dag in own for built in _plain(dag)]
+    else:
+        found = list(islice(_walk(module, None, {}, ()), _MAX_DAGS))
+    # Of a loop that we could unroll, we know which DAG is the last, and stays.
+    last = {each.lost: each for each in found if each.lost and each.lost.why is Loss.LAST_OF_LOOP}
+    stays = [each for each in last.values() if UNKNOWN not in each.id]
+    return [each._replace(lost=None) if any(each is kept for kept in stays) else each for each in found]
 
 
 def is_built_often(dag: Dag) -> bool:
@@ -96,6 +101,19 @@ def is_built_often(dag: Dag) -> bool:
         return True
     calls = [built.calls[0] for built in built_by(module) if built.dag.node is dag.node]
     return len(calls) > 1 or any(in_loop(*call) for call in calls)
+
+
+def outside_builder(module: Module) -> ast.Call | None:
+    """A top-level call that lets a library, such as dag-factory, build DAGs that source does not show."""
+    for call in module.scopes.calls_in.get(None, ()):
+        passed = (*call.args, *(keyword.value for keyword in call.keywords))
+        takes_globals = any(isinstance(arg, ast.Call) and last_name(arg.func) == "globals" for arg in passed)
+        generates = module.qualified(call.func).startswith(("dagfactory.load_", "gusty.create_dag"))
+        if (
+            generates or (takes_globals and "dag" in last_name(call.func).lower())
+        ) and not never_runs_in_airflow(module, call):
+            return call
+    return None
 
 
 def _is_plain(dag: Dag) -> bool:
@@ -119,12 +137,12 @@ def _plain(dag: Dag) -> Iterator[Built]:
             yield from _at_call(module, call, {}, ())
 
 
-def _imports_builder(project: Project, path: str) -> bool:
+def imports_builder(project: Project, path: str) -> bool:
     return any(map(project.layout.defines_dag, project.imports.loads(path)))
 
 
 def _walk(module: Module, function: Function | None, frame: Frame, way: tuple[Site, ...]) -> Iterator[Built]:
-    for call in calls_in(module).get(function, ()):
+    for call in module.scopes.calls_in.get(function, ()):
         yield from _at_call(module, call, frame, way)
 
 
@@ -160,14 +178,14 @@ def _decorated(module: Module, call: ast.Call) -> Dag | None:
 @remembered
 def _may_build(module: Module, function: Function) -> bool:
     project = module.project
-    if not (project.layout.defines_dag(module.path) or _imports_builder(project, module.path)):
+    if not (project.layout.defines_dag(module.path) or imports_builder(project, module.path)):
         return False
     assume(_may_build, module, function, False)
     return any(
         call in _constructors(module)
         or _decorated(module, call)
         or ((target := callee(module, call)) and _may_build(target.module, target.function))
-        for call in calls_in(module).get(function, ())
+        for call in module.scopes.calls_in.get(function, ())
     )
 
 

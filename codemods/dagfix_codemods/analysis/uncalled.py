@@ -6,7 +6,7 @@ import ast
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.callers import callers
-from dagfix_codemods.analysis.dags import Dag
+from dagfix_codemods.analysis.dags import dag_decorator
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
@@ -30,13 +30,15 @@ class Uncalled(NamedTuple):
         return Refusal("referenced", f"{place} names it without calling it", f"write `{name}()` there")
 
 
-def uncalled(module: Module, function: Def, dag: Dag) -> Uncalled | None:
+def uncalled(module: Module, function: Def) -> Uncalled | None:
     """None if the function is called, or is handed to code that may call it."""
     symbol = module.scopes.symbol_of[function]
     own = [Site(module, read) for read in symbol.reads if binding_at(module, read) in (function, None)]
     if any(_is_live(*site) and getattr(module.parents[site.node], "func", None) is site.node for site in own):
         return None
-    if isinstance(symbol.scope.node, ast.ClassDef) or any(d is not dag.node for d in function.decorator_list):
+    if isinstance(symbol.scope.node, ast.ClassDef) or set(function.decorator_list) - {
+        dag_decorator(module, function)
+    }:
         return None
     known = uses(module, symbol)
     if known.hidden and known.hidden.cause != "patched":

@@ -9,14 +9,16 @@ from dagfix_codemods.airflow.config import may_auto_register
 from dagfix_codemods.analysis.dag_ids import other_holders
 from dagfix_codemods.analysis.dags import Dag
 from dagfix_codemods.analysis.module import Module
-from dagfix_codemods.analysis.registration import built_by
+from dagfix_codemods.analysis.parse_calls import in_loop
+from dagfix_codemods.analysis.registration import Built, Loss, built_by
 from dagfix_codemods.analysis.scopes import Def
-from dagfix_codemods.analysis.text import UNKNOWN
+from dagfix_codemods.analysis.text import UNKNOWN, may_equal
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
 from dagfix_codemods.edits import AddBlock, Edit, Replace
 from dagfix_codemods.model import Fix, Refusal
 from dagfix_codemods.planning.places import is_free
 from dagfix_codemods.source import Span, comments
+from dagfix_codemods.transformers.splice import shares_line
 
 _ALWAYS_BOUND = ("__file__", "__name__", "__doc__")
 
@@ -54,9 +56,14 @@ def add_call(module: Module, function: Def, dags: list[Dag], *, bind: bool) -> F
         return obstacle
     code = f"{name}()"
     if bind or not may_auto_register(module.settings):
-        kept = global_name(module, name)
+        returns = isinstance(function.body[-1], ast.Return) or any(dag.function is function for dag in dags)
+        kept = global_name(module, name) if returns and len(dags) == 1 else None
         if kept is None or module.parents[function] is not module.tree:
-            return Refusal("needs-a-global", "its result needs a global name", f"add `some_name = {code}`")
+            return Refusal(
+                "needs-a-global",
+                "the DAG must also end up in a global",
+                f"return it, and add `some_name = {code}`",
+            )
         code = f"{kept} = {code}"
     edits: list[Edit] = [_after_definition(module, function, code)]
     for dag in dags:
@@ -64,6 +71,48 @@ def add_call(module: Module, function: Def, dags: list[Dag], *, bind: bool) -> F
             end = module.source.span(dag.node).end
             edits.append(Replace(module.path, Span(end, end), "()"))  # Airflow 2 has no bare `@dag`
     return Fix(f"add `{code}`", tuple(edits), note=announcement(dags))
+
+
+def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
+    """Puts DAGs that one place loses into globals, where the intent is plain."""
+    assert lost[0].lost is not None
+    why, (owner, node) = lost[0].lost
+    statement, source = owner.scopes.statement(node), module.source
+    step = "build it in a `with DAG(...)` block, or give it a global of its own"
+    unclear = Refusal("unclear", "it may have been put out of use on purpose", step)
+    if owner is not module or module.scopes.function(node) or shares_line(source, source.span(statement)):
+        return unclear
+    dags = [each.dag for each in lost]
+    if why is Loss.LAST_OF_LOOP and isinstance(statement, ast.Assign | ast.AnnAssign):
+        ids = [each.id for each in built_by(module) if each.calls == lost[0].calls]
+        if all(UNKNOWN not in each for each in ids) and len(set(ids)) < len(ids):
+            return Refusal(
+                "id-taken", "the turns of the loop use one id", "put the loop's variable in the id"
+            )
+        code = f"globals()[{node.id}.dag_id] = {node.id}"
+        edit: Edit = AddBlock(
+            module.path, line_after(module, statement), f"{source.indent_at(statement.lineno)}{code}\n"
+        )
+        # An id that is also one of the file's names would replace it.
+        unsafe = any(may_equal(each, name) for each in ids for name in module.scopes.top.symbols)
+        fix = Fix(f"add `{code}`", (edit,), unsafe=unsafe, note=announcement(dags))
+    elif why is Loss.DISCARDED and len(lost[0].calls) > 1 and not in_loop(module, node):
+        name = next(
+            (n for each in lost if (n := re.sub(r"\W", "_", f"{each.id}_dag").lower()).isidentifier()), ""
+        )
+        if (
+            UNKNOWN in lost[0].id
+            or not name
+            or not is_free(module, name)
+            or not isinstance(statement, ast.Expr)
+        ):
+            return unclear
+        start = source.span(statement).start
+        edit = Replace(module.path, Span(start, start), f"{name} = ")
+        fix = Fix(f"keep it as `{name}`", (edit,), note=announcement(dags))
+    else:
+        return unclear
+    return next(filter(None, (appearance_hazard(module, dag) for dag in dags)), None) or fix
 
 
 def global_name(module: Module, function_name: str) -> str | None:

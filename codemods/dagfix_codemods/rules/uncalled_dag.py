@@ -17,15 +17,11 @@ NAME = "uncalled-dag"
 def check(module: Module) -> Iterator[Finding]:
     for dag in dags_in(module):
         function = dag.function
-        if (
-            function
-            and not never_runs_in_airflow(module, function)
-            and (found := uncalled(module, function, dag))
-        ):
+        if function and not never_runs_in_airflow(module, function) and (found := uncalled(module, function)):
             bind = dag.setting("auto_register", True) is False
             remedy = found.refusal(module) or add_call(module, function, [dag], bind=bind)
             message = f"nothing calls `{function.name}`, so {dag.title} is never built"
-            yield module.finding(NAME, dag.node, function.name, message, remedy)
+            yield module.finding(NAME, dag.head, function.name, message, remedy)
 
 
 RULE = Rule(NAME, "A `@dag` function is never called, so its DAG never appears", check)

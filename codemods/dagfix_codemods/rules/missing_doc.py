@@ -1,0 +1,45 @@
+"""The UI shows a DAG's `description` and `doc_md`. A `@dag` function's docstring becomes its `doc_md`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.dags import Dag, dags_in, shown_id
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.model import Finding, Fix, Refusal, Rule
+from dagfix_codemods.planning.arguments import with_argument
+
+NAME = "missing-doc"
+
+
+def check(module: Module) -> Iterator[Finding]:
+    for dag in dags_in(module):
+        given, complete = dag.arguments
+        documented = "description" in given or "doc_md" in given or dag.is_set_later("doc_md")
+        if complete and not documented and not (dag.function and ast.get_docstring(dag.function)):
+            message = f"{dag.title} has no `description` or `doc_md`"
+            yield module.finding(NAME, dag.head, shown_id(dag.id()), message, _remedy(dag))
+
+
+def _remedy(dag: Dag) -> Fix | Refusal:
+    module, step = dag.module, "write a docstring at the top of the file, or pass `doc_md`"
+    docstring = ast.get_docstring(module.tree)
+    if not docstring:
+        return Refusal("no-docstring", "the file has no docstring to use", step)
+    if module.project.imports.loaders(module.path):
+        return Refusal(
+            "shared-file",
+            "other files load this one, so its docstring may not be about the DAG",
+            "pass `doc_md`",
+        )
+    if docstring.endswith(".md"):
+        return Refusal(
+            "names-a-file",
+            "Airflow would take a docstring that ends in .md for a file's name",
+            "pass `doc_md`",
+        )
+    return Fix("add `doc_md=__doc__`", (with_argument(module, dag.node, "doc_md", "__doc__"),))
+
+
+RULE = Rule(NAME, "A DAG has no description or `doc_md`", check, on_by_default=False)

@@ -1,0 +1,65 @@
+"""A task with no `execution_timeout` can hang for ever, and hold its slot while it does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.branches import node_id
+from dagfix_codemods.analysis.dags import dags_in, shown_id
+from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.tasks import Task, tasks_in
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.model import Finding, Fix, Refusal, Rule
+from dagfix_codemods.planning.arguments import with_argument
+from dagfix_codemods.planning.places import spell
+
+NAME = "missing-timeout"
+_DOES_NOTHING = ("EmptyOperator", "DummyOperator")
+
+
+def check(module: Module) -> Iterator[Finding]:
+    if not dags_in(module) or module.settings.airflow_config.get(("core", "default_task_execution_timeout")):
+        return
+    reported = set()
+    for task in filter(_has_none, tasks_in(module)):
+        node = task.decorator or task.call
+        if node not in reported and (task.function is None or task.function.module is module):
+            reported.add(node)
+            name = shown_id(node_id(module, task.call))
+            place = task.decorator or task.call.func
+            yield module.finding(NAME, place, name, f"`{name}` has no `execution_timeout`", _remedy(task))
+
+
+def _has_none(task: Task) -> bool:
+    if task.kind.endswith(_DOES_NOTHING) or task.may_get("execution_timeout"):
+        return False
+    if "sensor" in task.kind.lower() and task.may_get("timeout"):
+        return False
+    return all(dag.default_args.complete for dag in task.dags) and When.PARSE in when(task.module, task.call)
+
+
+def _remedy(task: Task) -> Fix | Refusal:
+    module, minutes = task.module, task.module.settings.default_timeout_minutes
+    if "sensor" in task.kind.lower():
+        return Refusal(
+            "sensor", "a sensor is meant to wait, and only you know how long", "give it a `timeout`"
+        )
+    if minutes is None:
+        return Refusal(
+            "not-configured", "no value is configured", "set `default-timeout-minutes` in [tool.dagfix]"
+        )
+    if task.function and any(
+        other.function == task.function and not _has_none(other) for other in tasks_in(module)
+    ):
+        reason = "another task made from this function has a timeout, which this would replace"
+        return Refusal("shared-function", reason, "pass one with `.override()`")
+    if not (timedelta := spell(module, "datetime", "timedelta")):
+        return Refusal(
+            "name-taken", "`timedelta` means something else in this file", "add the timeout by hand"
+        )
+    value = f"{timedelta[0]}(minutes={minutes})"
+    edit = with_argument(module, task.decorator or task.call, "execution_timeout", value)
+    return Fix(f"add `execution_timeout={value}`", (edit, *timedelta[1]))
+
+
+RULE = Rule(NAME, "A task has no `execution_timeout`", check, on_by_default=False)

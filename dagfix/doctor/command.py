@@ -1,0 +1,124 @@
+"""Say why a DAG is not in Airflow's UI: the cause, its file and line, and the remedy.
+
+It reads source and needs no Airflow. With --python it also RUNS the DAG files, on a copy and with a
+throw-away AIRFLOW_HOME. It runs no task.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from dataclasses import replace
+from difflib import get_close_matches
+
+from dagfix import arguments as shared
+from dagfix import terminal
+from dagfix.doctor import report
+from dagfix.doctor.model import Cause, Diagnosis, Kind
+from dagfix.doctor.patient import Patient
+from dagfix.errors import EXIT_CLEAN, EXIT_ERROR, EXIT_FINDINGS, DagfixError
+from dagfix.live import arguments
+from dagfix.workspace import Options, Workspace, locate, open_workspace
+from dagfix_codemods.analysis.text import UNKNOWN, may_equal
+
+_EPILOG = """\
+examples:
+  dagfix doctor                      every DAG, and whether it will appear
+  dagfix doctor dags/sales.py
+  dagfix doctor daily_sales --python .venv/bin/python
+
+exit status: 0 healthy, 1 a cause was found, 2 an error"""
+_LISTED_FILES = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EPILOG
+    target = parser.add_argument(
+        "target", nargs="?", metavar="FILE|DAG_ID", help="a file, a folder or a DAG's id (default: every DAG)"
+    )
+    shared.completes_files(target)
+    shared.add_airflow_version(parser)
+    parser.add_argument("--output-format", choices=["text", "json"], default="text", help="default: text")
+    shared.add_variables(parser)
+    arguments.add_airflow(parser, "loading the files too")
+    next(
+        each for each in parser._actions if each.dest == "python"
+    ).help = "also load the files, in this interpreter that has Airflow (or a script that enters a container)"
+
+
+def run(args: argparse.Namespace) -> int:
+    target = args.target or "."
+    if not args.python and (args.connections or args.variables or args.timeout or args.allow_io):
+        raise DagfixError("--variables, --connections, --timeout and --allow-io need --python")
+    workspace = open_workspace([target] if _is_path(target) else [], Options.of(args))
+    if args.python:
+        from dagfix.doctor import loading
+
+        with loading.started(workspace, args) as live:
+            patient = Patient(workspace, live.session.airflow_version)
+            found, dag_id = _chosen(patient, target)
+            wanted = [each for each in found if dag_id is None or _may_have(each, dag_id)]
+            loading.load(live, patient.project.layout.dag_folders, wanted)
+    else:
+        patient = Patient(workspace)
+        found, dag_id = _chosen(patient, target)
+    if dag_id is not None:
+        found = _with_id(found, dag_id, workspace)
+    if not found:
+        sentence = f"no file in {args.target or 'this folder'} defines a DAG"
+        found = [Diagnosis("", Cause(Kind.NO_DAG, sentence, "run this in the project, or name a file", ""))]
+    if args.output_format == "json":
+        print(json.dumps(report.as_json(found, workspace.shown), indent=2))
+    else:
+        guessed = () if args.python or args.airflow_version else patient.project.settings.airflow
+        terminal.write(report.lines(found, workspace.shown, guessed), sys.stdout)
+    if any(each.causes and not each.undecided for each in found):
+        return EXIT_FINDINGS
+    return EXIT_ERROR if any(each.undecided for each in found) else EXIT_CLEAN
+
+
+def _is_path(target: str) -> bool:
+    return os.path.lexists(target) or os.sep in target or target.endswith(".py")
+
+
+def _chosen(patient: Patient, target: str) -> tuple[list[Diagnosis], str | None]:
+    """The files that the target is about, and the id that it is, if it is one."""
+    workspace = patient.workspace
+    if os.path.isfile(target):
+        return [patient.examine(workspace.relative(locate(target)))], None
+    if os.sep in target or target in (".", ".."):
+        return patient.examine_all(workspace.paths), None
+    found = patient.examine_all(patient.project.python_files)
+    # A folder often has the name of the DAG that it holds.
+    if known := [each for each in found if any(entry.id == target for entry in each.dags)]:
+        return known, target
+    if os.path.isdir(target):
+        return [each for each in found if workspace.covers(each.path)], None
+    return found, target
+
+
+def _may_have(diagnosis: Diagnosis, dag_id: str) -> bool:
+    return not diagnosis.dags or any(may_equal(entry.id, dag_id) for entry in diagnosis.dags)
+
+
+def _with_id(diagnoses: list[Diagnosis], dag_id: str, workspace: Workspace) -> list[Diagnosis]:
+    found = [replace(each, dags=[entry for entry in each.dags if entry.id == dag_id]) for each in diagnoses]
+    found = [each for each in found if each.dags]
+    # A copy that Airflow never sees does not keep the DAG away.
+    if found:
+        return [each for each in found if not each.causes] or found
+    suspects = [each for each in diagnoses if _may_have(each, dag_id)]
+    ids = {entry.id.lower(): entry.id for each in diagnoses for entry in each.dags if UNKNOWN not in entry.id}
+    steps = []
+    if near := get_close_matches(dag_id.lower(), ids, n=3, cutoff=0.5):
+        steps.append("the nearest ids are " + ", ".join(f'"{ids[each]}"' for each in near))
+    if suspects:
+        paths = ", ".join(workspace.shown(each.path) for each in suspects[:_LISTED_FILES])
+        more = f" and {len(suspects) - _LISTED_FILES} more" * (len(suspects) > _LISTED_FILES)
+        how = "" if any(each.loaded for each in suspects) else ", which --python works out"
+        steps.append(f"ids are computed in {paths}{more}{how}")
+    remedy = "; ".join(steps) or "run `dagfix doctor` to list every DAG"
+    unknown = Diagnosis("", Cause(Kind.UNKNOWN_ID, f'no file spells out a DAG "{dag_id}"', remedy, ""))
+    return [unknown, *(each for each in suspects if each.cause)]

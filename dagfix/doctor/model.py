@@ -1,0 +1,78 @@
+"""What the doctor finds out about a file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+
+class Kind(Enum):
+    """The causes, in the order in which Airflow meets them."""
+
+    NOT_PYTHON = "not a Python file"
+    OUTSIDE = "outside the DAG folder"
+    IGNORED = "ignored"
+    SAFE_MODE = "skipped by safe mode"
+    IMPORT_FAILS = "the import fails"
+    TOO_SLOW = "too slow"
+    NEVER_BUILT = "never built"
+    ID_TAKEN = "the id is taken"
+    NO_DAG = "no DAG"
+    UNKNOWN_ID = "unknown id"
+
+
+class Cause(NamedTuple):
+    kind: Kind
+    sentence: str
+    remedy: str
+    #: Where to look, which may be another file than the DAG's.
+    path: str
+    line: int | None = None
+    #: The one major version on which it holds, if the project may also be on another.
+    only_on: int | None = None
+
+
+def on_any(by_major: Mapping[int, Cause | None]) -> Cause | None:
+    """The cause on the first version that has one."""
+    found = [(major, cause) for major, cause in by_major.items() if cause]
+    if not found:
+        return None
+    major, cause = found[0]
+    return cause if len(found) == len(by_major) else cause._replace(only_on=major)
+
+
+class Entry(NamedTuple):
+    """One DAG of a file."""
+
+    #: With UNKNOWN for the parts that source does not show.
+    id: str
+    line: int | None
+    cause: Cause | None = None
+    #: Source shows the definition, but not whether it runs.
+    unsure: bool = False
+
+
+@dataclass
+class Diagnosis:
+    path: str
+    #: What stops the whole file.
+    cause: Cause | None = None
+    dags: list[Entry] = field(default_factory=list)
+    #: The DAG files that import it, if it is a helper.
+    helper_of: Sequence[str] = ()
+    notes: list[str] = field(default_factory=list)
+    #: Airflow has imported it.
+    loaded: bool = False
+    #: Loading it here went wrong for a reason that a deployment need not share.
+    undecided: bool = False
+
+    @property
+    def causes(self) -> list[Cause]:
+        return [self.cause] if self.cause else [entry.cause for entry in self.dags if entry.cause]
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether Airflow gets as far as importing it."""
+        return self.cause is None or self.cause.kind in (Kind.IMPORT_FAILS, Kind.NO_DAG)

@@ -1,0 +1,3 @@
+from plans import make
+
+make("parking")

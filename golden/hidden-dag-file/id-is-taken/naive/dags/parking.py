@@ -1,0 +1,4 @@
+from plans import make
+
+make("parking")
+# airflow dag

@@ -1,0 +1,3 @@
+"""Loads each Airflow DAG."""
+
+import parking

@@ -1,0 +1,7 @@
+"""Books the choirs at the docks."""
+
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+with DAG("choirs", schedule=None):
+    BashOperator(task_id="work", bash_command="echo done")

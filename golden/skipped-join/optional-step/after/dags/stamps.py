@@ -1,0 +1,22 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.operators.empty import EmptyOperator
+
+
+@task.branch
+def check(paid):
+    if paid:
+        return "send"
+    return "charge"
+
+
+@task(trigger_rule="none_failed_min_one_success")
+def send():
+    return "sent"
+
+
+with DAG("stamps", schedule=None):
+    choice = check(True)
+    sending = send()
+    choice >> EmptyOperator(task_id="charge") >> sending
+    choice >> sending

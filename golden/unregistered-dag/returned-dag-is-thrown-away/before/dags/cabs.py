@@ -1,0 +1,12 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+
+def make(name):
+    dag = DAG(name, schedule=None)
+    BashOperator(task_id="work", bash_command="echo done", dag=dag)
+    return dag
+
+
+make("cabs")
+vans = make("vans")

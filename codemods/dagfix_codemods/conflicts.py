@@ -6,7 +6,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from dagfix_codemods.edits import Create, Defer, Edit, Inline, Replace
+from dagfix_codemods.edits import AddBlock, Create, Defer, Edit, EditImport, Inline, Replace
 from dagfix_codemods.model import Finding
 from dagfix_codemods.source import Span
 
@@ -37,7 +37,11 @@ def _claims(edit: Edit) -> Iterator[tuple[str, Span]]:
             yield "copy", edit.span
         case Replace() | Inline():
             yield "text", edit.span
+        case AddBlock(defines=name) | EditImport(add=name) if name:
+            yield f"name {name}", Span(0, 1)
         case Defer():
+            if edit.accessor:
+                yield f"name {edit.accessor.name}", Span(0, 1)
             yield "statement", edit.statement
             if not edit.keep:
                 yield "text", edit.statement

@@ -59,6 +59,8 @@ class AddBlock:
     offset: int
     text: str
     blank_lines: int = 0
+    #: A name that it binds, which no other fix may bind too.
+    defines: str = ""
 
 
 @dataclass(frozen=True, slots=True)

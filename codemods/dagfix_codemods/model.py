@@ -21,6 +21,13 @@ class Refusal:
     next_step: str
 
 
+class Refused(Exception):
+    """Ends the planning of a fix."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
 @dataclass(frozen=True, slots=True)
 class Fix:
     """Edits that apply whole or not at all.

@@ -17,7 +17,7 @@ from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Create, Defer, Edit, Replace
 from dagfix_codemods.planning.places import edit_import
 from dagfix_codemods.source import Source, SourceError, comments
-from dagfix_codemods.transformers.concatenation import joined_literals
+from dagfix_codemods.transformers.concatenation import joined_literals, plain_strings
 from dagfix_codemods.transformers.imports import end_of_imports
 from dagfix_codemods.transformers.render import render
 from dagfix_codemods.transformers.splice import Overlap
@@ -37,7 +37,7 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
     try:
         new = _reparsed(old, render(old, edits))
         templates = {e.text for e in edits if isinstance(e, Replace) and e.text[1:].startswith("{{")}
-        if tidying := [*_orphans(old, new), *joined_literals(new, templates)]:
+        if tidying := [*_orphans(old, new), *joined_literals(new, templates), *plain_strings(new, edits)]:
             new = _reparsed(old, render(new, tidying))
         if _hidden_by_safe_mode(old, new):
             new = _reparsed(
@@ -126,9 +126,24 @@ def _check(old: Module, new: Module) -> None:
         n for n in new.scopes.unbound if n not in old.scopes.unbound and not new.name_meanings(n)
     ]:
         raise BrokenEdit(f"`{undefined[0]}` would be undefined")
+    for name, symbol in new.scopes.top.symbols.items():
+        if (
+            name not in old.scopes.top.symbols
+            and name not in old.scopes.unbound
+            and (fault := _misbound(new, symbol))
+        ):
+            raise BrokenEdit(f"`{name}` would be {fault}")
     remaining = re.sub(r"\s+", " ", " ".join(comments(new.source.text)))
     if lost := [c for c in comments(old.source.text) if re.sub(r"\s+", " ", c) not in remaining]:
         raise BrokenEdit(f"the comment {lost[0]!r} would be lost")
+
+
+def _misbound(module: Module, symbol: Symbol) -> str | None:
+    if len(symbol.bindings) > 1:
+        return "defined twice"
+    line = getattr(symbol.bindings[0], "lineno", 0)
+    early = any(read.lineno < line and not module.scopes.function(read) for read in symbol.reads)
+    return "used before it is defined" if early else None
 
 
 def _compiles(module: Module) -> bool:

@@ -57,6 +57,8 @@ def annotations_are_lazy(module: Module) -> bool:
 
 
 def _annotations(module: Module) -> Iterator[ast.expr]:
+    if "cast(" in module.source.text:
+        yield from (call.args[0] for call in module.calls_by_name.get("typing.cast", ()) if call.args)
     for scope in module.scopes.of.values():
         if isinstance(scope.node, Def) and scope.node.returns:
             yield scope.node.returns

@@ -200,3 +200,26 @@ def passed_to(module: Module, node: ast.AST) -> tuple[ast.Call, int | str] | Non
         if not any(isinstance(arg, ast.Starred) for arg in parent.args[: position + 1]):
             return parent, position
     return None
+
+
+def is_overridden(module: Module, call: ast.Call) -> bool:
+    """Whether `self.name()` may run a subclass's method instead of the one that `callee` gives."""
+    func = call.func
+    owner = (
+        class_of(module, func.value)
+        if isinstance(func, ast.Attribute) and last_name(func.value) in ("self", "cls")
+        else None
+    )
+    if owner is None:
+        return False
+    project, name = module.project, last_name(func)
+    paths = [
+        p
+        for p in (module.path, *project.imports.dependents(module.path))
+        if f"def {name}(" in project.text(p)
+    ]
+    return any(
+        isinstance(node, ast.ClassDef) and name in scope.symbols and owner in lineage(other, node).own[1:]
+        for other in filter(None, map(project.module_or_none, paths))
+        for node, scope in other.scopes.of.items()
+    )

@@ -37,9 +37,9 @@ _PLAIN_OBJECT = re.compile(
     r"(?:Config|Configuration|Credentials?|Auth|Settings|Options|Key|Timeout|Retry)(?:\.from_\w+)?$"
 )
 _ACTS = re.compile(
-    r"(?:init\w*|set|use|register|configure|seed|login|patch|install|enable|disable|write\w*|save\w*|upload|download"
+    r"(?:init\w*|set(?:err|default\w+)?|manual_seed|autolog|load_\w*config|get_or_create|use|register|configure|seed|login|patch|install|enable|disable|write\w*|save\w*|upload|download"
     r"|dump|create|delete|drop|remove|send|run|start|stop|close|commit|execute|mkdir|makedirs|touch|unlink|rename"
-    r"|rmdir|put|post|publish|insert|add|load_dotenv|getOrCreate|figure|subplots|chmod|login|expand|partial|override"
+    r"|rmdir|put|post|publish|insert|add(?!_prefix|_suffix)|load_dotenv|getOrCreate|figure|subplots|chmod|login|expand|partial|override"
     r"|to_(?:csv|sql|parquet|excel|pickle|gbq|file))(?:_|$|[A-Z])"
 )
 MUTATORS = frozenset(
@@ -49,19 +49,24 @@ MUTATORS = frozenset(
     }
 )
 #: Each call moves the object on, so the order of calls matters.
-_CONSUMERS = frozenset({"read", "readline", "readlines", "fetchone", "fetchall", "fetchmany", "seek"})
+CONSUMERS = frozenset({"read", "readline", "readlines", "fetchone", "fetchall", "fetchmany", "seek"})
 _PLAIN_BASES = ("Hook", "BaseModel", "NamedTuple", "TypedDict", "Enum", "Generic", "Exception")
 _LOG_METHODS = ("debug", "info", "warning", "error", "exception")
 
 
-def effect_in(module: Module, node: ast.AST) -> Site | None:
-    """The first thing in a piece of code that may do more than compute a value."""
+def effect_in(module: Module, node: ast.AST, fresh: frozenset[Symbol] = frozenset()) -> Site | None:
+    """The first thing in a piece of code that may do more than compute a value, or build up a `fresh` one."""
     for child in _running(node):
         if isinstance(child, ast.Call):
-            if effect := _call_effect(module, child):
+            builds_up = fresh and root_symbol(module, child.func) in fresh and _only_builds_up(module, child)
+            if not builds_up and (effect := _call_effect(module, child)):
                 return effect
         elif isinstance(child, ast.Attribute | ast.Subscript):
-            if not isinstance(child.ctx, ast.Load) and not _is_own(module, child):
+            if (
+                not isinstance(child.ctx, ast.Load)
+                and not _is_own(module, child)
+                and root_symbol(module, child) not in fresh
+            ):
                 return Site(module, child)
         elif isinstance(child, ast.Global | ast.Nonlocal | ast.Yield | ast.YieldFrom | ast.Await):
             return Site(module, child)
@@ -95,6 +100,12 @@ def calls_made(module: Module, node: ast.AST) -> Iterator[Site]:
                     todo += (Site(target.module, statement) for statement in target.function.body)
 
 
+def functions_called(module: Module, node: ast.AST) -> list[Site]:
+    """The project's functions that a piece of code runs."""
+    targets = (callee(*site) for site in calls_made(module, node) if not is_cached_get(*site))
+    return list(dict.fromkeys(Site(target.module, target.function) for target in targets if target))
+
+
 @remembered
 def is_inert(module: Module) -> bool:
     """Whether nothing is lost if the module, with the project's modules that it loads, is not imported."""
@@ -120,7 +131,7 @@ def change_to(module: Module, read: ast.expr) -> ast.AST | None:
     if not isinstance(parent, ast.Call):
         return None
     discarded = isinstance(module.parents[parent], ast.Expr) and not is_logging(module, parent)
-    if parent.func is node and last_name(node) in MUTATORS | _CONSUMERS:
+    if parent.func is node and last_name(node) in MUTATORS | CONSUMERS:
         return parent
     return parent if discarded and when(module, parent) & MAYBE_PARSE else None
 
@@ -139,15 +150,22 @@ def _running(node: ast.AST) -> Iterator[ast.AST]:
         todo += each.decorator_list if isinstance(each, Def) else ast.iter_child_nodes(each)
 
 
-def _root_symbol(module: Module, node: ast.AST) -> Symbol | None:
+def root_symbol(module: Module, node: ast.AST) -> Symbol | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return module.scopes.symbol_of.get(node)
 
 
+def _only_builds_up(module: Module, call: ast.Call) -> bool:
+    method = last_name(call.func)
+    if method in ("close", "dispose", "mount") or any(keyword.arg == "inplace" for keyword in call.keywords):
+        return True
+    return method in MUTATORS and not io_of(module, call)
+
+
 def _is_own(module: Module, target: ast.AST) -> bool:
     """Whether an object belongs to the function that changes it: a local, or `self` in `__init__`."""
-    symbol = _root_symbol(module, target)
+    symbol = root_symbol(module, target)
     function = module.scopes.function(target)
     if symbol is None or function is None or symbol.scope.node is not function:
         return False

@@ -17,6 +17,7 @@ from dagfix_codemods.analysis.calls import (
     callee,
     enclosing_class,
     find_method,
+    is_overridden,
     is_super_call,
     last_name,
     operator_name,
@@ -278,7 +279,9 @@ class _Walker:
             yield from self._constructed(call, operator, list(operator.own), passed_as, held, value)
         elif is_super_call(getattr(func, "value", func)) and last_name(func) == "__init__":
             yield from self._to_base(call, passed_as, held, value)
-        elif (target := callee(module, node)) and not mapping and not operator_name(module, node):
+        elif (target := callee(module, node)) and not (
+            mapping or operator_name(module, node) or is_overridden(module, node)
+        ):
             yield from self._entered(call, target, passed_as, held, value, None)
         elif name := operator_name(module, node):
             place = call.seen_from(self.viewer)

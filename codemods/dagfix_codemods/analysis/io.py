@@ -54,6 +54,16 @@ _DATA_READ = re.compile(
 _SUBPROCESS = re.compile(
     r"subprocess\.(?:run|call|check_call|check_output|getoutput|Popen)$|os\.(?:system|popen)$"
 )
+_SPELT_OUT = ast.Constant | ast.JoinedStr | ast.BinOp | ast.List | ast.Tuple
+_COMMAND_ACTS = re.compile(
+    r"\b(?:install|deps|pull|push|fetch|clone|checkout|mkdir|rm|cp|mv|ln|touch|chmod|chown|r?sync|login|activate|build"
+    r"|compile|run|init|set|update|upgrade|apply|create|delete|download|wget|unzip|tar|tee|make|sh|py)\b|>"
+)
+#: These act on a connection that the whole process shares.
+_GLOBAL_SESSION = (
+    *("duckdb.sql", "duckdb.execute", "duckdb.query", "mongoengine.connect", "pymilvus.connections.connect"),
+    "elasticsearch_dsl.connections.create_connection",
+)
 _FETCHES_BY_POST = re.compile(r"token|auth|login|search|query|graphql", re.IGNORECASE)
 _READING_SQL = re.compile(
     r"\s*(?:select|show|describe)\b(?!.*(?:;\s*\S|\binto\b))", re.IGNORECASE | re.DOTALL
@@ -93,7 +103,11 @@ def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
 @cache
 def _may_be_io(name: str) -> bool:
     known = (_HTTP, _DATABASE, _CLOUD_CLIENT, _LAZY_CLIENT, _SUBPROCESS, _DATA_READ)
-    return any(each.match(name) for each in known) or bool(_CONNECT_LIKE.search(name.rpartition(".")[2]))
+    return (
+        name in _GLOBAL_SESSION
+        or any(each.match(name) for each in known)
+        or bool(_CONNECT_LIKE.search(name.rpartition(".")[2]))
+    )
 
 
 def _is_configured(module: Module, call: ast.Call, name: str) -> bool:
@@ -116,7 +130,14 @@ def _named(module: Module, call: ast.Call, name: str) -> Io | None:
         return Io("client is made", costly=False, connects=True)
     if _SUBPROCESS.match(name):
         captures = argument(call, "capture_output") or argument(call, "stdout")
-        return Io("subprocess is run", writes=not (captures or name.endswith(("output", "popen"))))
+        command = (module.value_of(call.args[0]) or Site(module, call.args[0])).node if call.args else call
+        acts = not isinstance(command, _SPELT_OUT) or _COMMAND_ACTS.search(ast.unparse(command))
+        return Io(
+            "subprocess is run", writes=bool(acts) or not (captures or name.endswith(("output", "popen")))
+        )
+    if name in _GLOBAL_SESSION:
+        reads = call.args and _READING_SQL.match(text_of(module, call.args[0]))
+        return Io("query is run" if name.startswith("duckdb.") else "connection is opened", writes=not reads)
     if _DATA_READ.match(name):
         mode = argument(call, "mode", 1) if name.endswith(".open") else None
         remote = "sql" in name or "gbq" in name or bool(call.args and "://" in text_of(module, call.args[0]))
@@ -159,4 +180,4 @@ def _method(module: Module, call: ast.Call, name: str) -> Io | None:
         return Io("query is run", writes=not reads)
     if name in ("post", "request"):
         return Io("HTTP request is made", writes=_http_writes(module, call))
-    return Io("call does I/O", writes=not _READING_METHOD.match(name))
+    return Io("call does I/O", writes="create" in name or not _READING_METHOD.match(name))

@@ -14,6 +14,7 @@ from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitiv
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee, last_name, parameter
 from dagfix_codemods.analysis.effects import MUTATORS
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Comprehension
@@ -24,22 +25,16 @@ from dagfix_codemods.analysis.uses import uses
 WHOLE, JSON, CONNECTION = "whole", "json", "connection"
 #: A part of decoded JSON: no secret itself, but a sensitive key may lead further down to one.
 _PART = "part"
+#: What another package made with a secret, such as a response: it gives the secret back only if asked.
+_OBJECT = "object"
+_GIVES_IT_BACK = re.compile(r"url|uri|dsn|headers|password|render_as_string|__dict__")
 
-_PASSES_ON = (
-    "builtins.",
-    "json.",
-    "base64.",
-    "urllib.parse.",
-    "os.path.",
-    "copy.",
-    "textwrap.",
-    "yaml.",
-    "subprocess.",
-)
 _DROPS = re.compile(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
 #: Keys under which a JSON Variable is likely to hold a whole set of credentials.
 _HOLDS_CREDENTIALS = re.compile(
-    r"(?:^|_)(?:db|database|conn|connection|auth|creds|credentials?)$", re.IGNORECASE
+    r"(?:^|_)(?:db|database|conn|connection|auth|creds|credentials?|postgres(?:ql)?|mysql|mssql|mongo(?:db)?"
+    r"|redis|oracle|snowflake|smtp|s?ftp|aws|s3|api)$",
+    re.IGNORECASE,
 )
 _BUILDS_TEXT = ("format", "join", "replace", "substitute", "render", "get", "check_output")
 _Step = tuple[Site, str]
@@ -60,9 +55,11 @@ def leak(starts: Iterable[Site], kind: str) -> Site | None:
     for site, held in todo:
         for step in _steps(*site, held):
             if isinstance(step, Site):
-                if held != _PART:
+                if held not in (_PART, _OBJECT):
                     return step
-            elif step not in seen and (held != _PART or step[1] == _PART or _picks_part(*site)):
+            elif step not in seen and (
+                held not in (_PART, _OBJECT) or step[1] == held or _picks_part(*site, held)
+            ):
                 seen.add(step)
                 todo.append(step)
     return None
@@ -72,6 +69,9 @@ def _steps(module: Module, node: ast.AST, kind: str) -> Iterator[_Step | Site]:
     parent = module.parents[node]
     up = Site(module, parent)
     match parent:
+        case ast.Attribute(_, name) if kind == _OBJECT:
+            if name in ("prepare", "request") or _GIVES_IT_BACK.fullmatch(name):
+                yield up, WHOLE if _GIVES_IT_BACK.fullmatch(name) else kind
         case ast.Subscript(value, key) if value is node:
             yield from _part(up, kind, key)
         case ast.Attribute(_, "get") if isinstance(call := module.parents[parent], ast.Call) and call.args:
@@ -125,8 +125,10 @@ def _part(site: Site, kind: str, key: ast.expr) -> Iterator[_Step]:
         yield site, JSON if UNKNOWN in name or _HOLDS_CREDENTIALS.search(name) else _PART
 
 
-def _picks_part(module: Module, node: ast.AST) -> bool:
+def _picks_part(module: Module, node: ast.AST, kind: str) -> bool:
     parent = module.parents[node]
+    if kind == _OBJECT:
+        return isinstance(parent, ast.Attribute) and bool(_GIVES_IT_BACK.fullmatch(parent.attr))
     return (isinstance(parent, ast.Subscript) and parent.value is node) or last_name(parent) == "get"
 
 
@@ -153,10 +155,14 @@ def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterat
         for arg in (*target.function.args.args, *target.function.args.kwonlyargs) if unpacked else landing:
             reads = target.module.scopes.symbol_of[arg].reads if arg else ()
             yield from ((Site(target.module, read), WHOLE if unpacked else kind) for read in reads)
-    elif name.startswith(_PASSES_ON):
+    elif name.startswith("yaml.") or (
+        is_standard(name) and not name.startswith(("logging.", "urllib.request.", "hashlib.", "hmac."))
+    ):
         if not _DROPS.match(name):
             yield here, kind if name in ("json.loads", "builtins.dict", "copy.deepcopy") else WHOLE
     elif module.defined_as(call.func) or (not name and method in _BUILDS_TEXT):
         yield here, WHOLE
+    elif name:
+        yield here, _OBJECT
     elif method in MUTATORS and isinstance(call.func, ast.Attribute):
         yield from _stored(module, call.func.value, WHOLE)

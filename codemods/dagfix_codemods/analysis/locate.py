@@ -20,6 +20,10 @@ def stem(path: str) -> str:
     return path.removesuffix(".py").removesuffix("__init__").removesuffix("/")
 
 
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in sys.stdlib_module_names
+
+
 class Locator:
     """Places are stems. A folder with no `__init__.py` is a place with no file."""
 
@@ -60,7 +64,7 @@ class Locator:
 
     def _find(self, importer: str, dotted: str) -> tuple[str, ...]:
         names = dotted.split(".")
-        if names[0] in sys.stdlib_module_names:
+        if is_standard(dotted):
             return ()
         tail = "/".join(names)
         # The DAG folder comes last on sys.path, so an installed package hides a folder of its name.

@@ -12,6 +12,7 @@ from dagfix_codemods.analysis.calls import (
     argument,
     callee,
     has_unpacked_arguments,
+    is_overridden,
     last_name,
     operator_name,
     parameter,
@@ -93,7 +94,7 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
         return direct
     target = callee(module, call)
     inner = target and wrapped_lookup(target.module, target.function)
-    if not target or not inner or has_unpacked_arguments(call):
+    if not target or not inner or has_unpacked_arguments(call) or is_overridden(module, call):
         return None
     passed = {parameter(target, i): Site(module, arg) for i, arg in enumerate(call.args)}
     passed |= {parameter(target, k.arg): Site(module, k.value) for k in call.keywords if k.arg}

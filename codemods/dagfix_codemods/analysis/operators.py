@@ -40,6 +40,13 @@ class Operator:
         """Airflow's constructor may copy one field into another, trusting that both are rendered."""
         return any(base.template_fields - self.template_fields for base in self.bases)
 
+    @property
+    def methods(self) -> set[str]:
+        """What the project's own classes define, any of which may read a field."""
+        return {
+            s.name for _, definition in self.own for s in definition.body if isinstance(s, ast.FunctionDef)
+        }
+
     def early_reader(self, field: str) -> Site | None:
         """Code of the project's own classes that reads a field before it is rendered."""
         todo = [init for i in range(len(self.own)) if (init := find_method(list(self.own[i:]), "__init__"))]

@@ -12,12 +12,14 @@ from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Package, Site, remembered
 from dagfix_codemods.analysis.scopes import Symbol
+from dagfix_codemods.analysis.string_names import names_in_text
 from dagfix_codemods.model import Refusal
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
 
 _BY_NAME = ("patch", "setattr", "import_module", "import_string", "__import__", "spec_from_file", "runpy")
+_COMMAND_IMPORT = re.compile(r" -c [^\n]*? import ([\w, ]+)")
 _QUOTED_PATH = re.compile(r"""["']([\w.{}]+)["']""")
 
 
@@ -59,6 +61,9 @@ def _collect(module: Module, name: str, symbol: Symbol | None, found: Uses, seen
             f"{module.path}:{dynamic.lineno} can reach it by name, with `{module.source.text_of(dynamic)}`",
             "name what that code needs directly",
         )
+    if (offset := names_in_text(module).get(name)) is not None:
+        reason = f"{module.path}:{module.source.position(offset)[0]} names it in text that a tool reads"
+        found.hide("dynamic-access", reason, "pass the value to that code directly")
     if is_global:
         _check_exposure(module, name, found)
         _collect_importers(module, name, found, seen)
@@ -192,7 +197,7 @@ def _check_exposure(module: Module, name: str, found: Uses) -> None:
     if any(f".{public}." in dotted for public in module.settings.public_modules):
         reason = f"other repositories may import it from {module.path}"
         found.hide("public-module", reason, "change it together with those repositories")
-    if path := _named_in_string(module, name):
+    if path := _named_in_string(module, name) or _changed_by_test(module, name):
         step = "patch the name where it is defined, or import it directly"
         found.hide("patched", f"{path} patches or loads it by name", step)
 
@@ -216,18 +221,43 @@ def _named_in_string(module: Module, name: str) -> str | None:
         loads_by_name = any(word in text for word in _BY_NAME[2:]) and re.search(
             rf"""{re.escape(last)}(\.py)?["']""", text
         )
-        if re.search(quoted, text) or (loads_by_name and f".{name}" in text):
+        if (
+            re.search(quoted, text)
+            or re.search(rf"{re.escape(last)} import [\w, ]*\b{re.escape(name)}\b[^\n#]*['\"]", text)
+            or (loads_by_name and f".{name}" in text)
+        ):
             return path
     return None
+
+
+def _changed_by_test(module: Module, name: str) -> str | None:
+    """A test that gets the module from a fixture and sets the name, or says `patch.multiple(..., NAME=1)`."""
+    project = module.project
+
+    def set_by_tests() -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in filter(project.layout.is_test, project.python_files):
+            text = project.text(path)
+            pattern = r"(\w+) ?=(?!=)" if "patch.multiple" in text else r"(?<!self)\.(\w+) =(?!=)"
+            for each in set(re.findall(pattern, text)):
+                index[each].append(path)
+        return index
+
+    last = stem(module.path).rpartition("/")[2]
+    tests = project.fact("set by tests", set_by_tests).get(name, ())
+    return next((path for path in tests if re.search(rf"\b{re.escape(last)}\b", project.text(path))), None)
 
 
 def _names_in_strings(project: Project) -> dict[str, list[str]]:
     index = defaultdict(list)
     for path in project.python_files:
         text = project.text(path)
-        if not any(word in text for word in _BY_NAME):
+        if not any(word in text for word in (*_BY_NAME, " -c ")):
             continue
         names = {name for string in _QUOTED_PATH.findall(text) for name in string.split(".")}
+        names.update(
+            name for command in _COMMAND_IMPORT.findall(text) for name in re.findall(r"\w+", command)
+        )
         if any(word in text for word in _BY_NAME[2:]):
             names.update(re.findall(r"\.(\w+)", text))
         for name in names:

@@ -8,37 +8,25 @@ from __future__ import annotations
 
 import ast
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import task_kind
+from dagfix_codemods.analysis.calls import callee, operator_name, passed_to, task_kind
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import is_inert
-from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
+from dagfix_codemods.analysis.effects import change_to, is_inert
+from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
-from dagfix_codemods.edits import Accessor, Body, Defer, Edit, Prime, Replace
-from dagfix_codemods.model import Refusal
+from dagfix_codemods.edits import Accessor, Body, Defer, Edit, Replace
+from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.hazards import hazard
 from dagfix_codemods.planning.places import body_of, edit_import, is_free, is_placed, spell_cache
+from dagfix_codemods.planning.priming import primes
 from dagfix_codemods.source import Span
-
-#: With any of these, the moment and the thread of an accessor's first call matter.
-_ORDER_MATTERS = ("threading", "ThreadPool", "concurrent.futures", "_session", "settings.Session", "chdir")
-#: These send a function to another process, which has no Airflow to ask.
-_SHIPS_FUNCTIONS = (
-    *("pyspark", "dask", "import ray", "from ray", "apache_beam", "joblib", "multiprocessing"),
-    *("import modal", "from modal", "ProcessPool"),
-)
-
-
-class Refused(Exception):
-    def __init__(self, refusal: Refusal) -> None:
-        self.refusal = refusal
 
 
 @dataclass
@@ -115,17 +103,22 @@ class _Planner:
                 continue
             if refusal := hazard(carrier, self.root, self.needed[carrier]):
                 raise Refused(refusal)
+            if self.kept[carrier] and (change := _early_change(carrier)):
+                reason = (
+                    f"{change.seen_from(self.root.module)} may change it, which a task's own copy would miss"
+                )
+                raise Refused(Refusal("input-changes", reason, "build the whole value in one statement"))
             module, entries = carrier.module, self.entries[carrier]
             span = module.source.span(carrier.statement)
             if entries is None:
                 accessor = self._accessor(carrier, done)
                 done.edits.append(Defer(module.path, span, accessor=accessor, keep=self.kept[carrier]))
-                done.places[carrier.statement] = [span]
+                done.places.update((statement, [span]) for statement in carrier.statements)
                 done.homes.append(accessor.name)
                 continue
             bodies = tuple(body_of(module, function) for function in entries)
             done.edits.append(Defer(module.path, span, bodies, keep=self.kept[carrier]))
-            done.places[carrier.statement] = list(bodies)
+            done.places.update((statement, [*bodies]) for statement in carrier.statements)
             done.homes += (function.name for function in entries)
             for symbol in () if self.kept[carrier] else carrier.symbols:
                 done.edits += self._imports(carrier, symbol, "", [])
@@ -146,7 +139,8 @@ class _Planner:
             reads = [site for site in reads if site.node not in self.inlined]
         name = _accessor_name(module, symbol)
         cache = spell_cache(module)
-        if name is None or cache is None or not all(is_placed(*site) for site in reads):
+        in_pattern = any(isinstance(m.parents[read], ast.MatchValue | ast.MatchMapping) for m, read in reads)
+        if name is None or cache is None or in_pattern or not all(is_placed(*site) for site in reads):
             reason = f"there is no clear way to write a function in place of `{symbol.name}`"
             raise Refused(Refusal("name-taken", reason, "turn it into a cached function by hand"))
         done.edits += cache[1]
@@ -157,7 +151,7 @@ class _Planner:
                 Replace(site.module.path, Span(start, end), f"{name}()", in_copies=site in moving)
             )
         done.edits += self._imports(carrier, symbol, name, reads)
-        done.edits += self._primes(carrier, name)
+        done.edits += primes(carrier, name, self.root.module)
         value = (
             module.assigned_to(symbol.bindings[0])
             if isinstance(statement, ast.Assign | ast.AnnAssign)
@@ -204,65 +198,15 @@ class _Planner:
         symbols = [module.scopes.top.symbols.get(name) for name in names]
         return any(symbol and isinstance(symbol.bindings[0], Def | ast.ClassDef) for symbol in symbols)
 
-    def _primes(self, carrier: Carrier, name: str) -> Iterator[Prime]:
-        """Makes the first call at the top of each task, if threads or a session make a later one unsafe."""
-        path = _routes(carrier.late)
-        modules = {site.module for site in path}
-        if any(mentions(m, _SHIPS_FUNCTIONS) for m in modules) and any(_escapes(site) for site in path):
-            reason = "a function that uses it may be sent to another process, which cannot fetch it"
-            raise Refused(
-                Refusal("other-process", reason, "fetch it in the task, and pass it as an argument")
-            )
-        if not any(mentions(m, _ORDER_MATTERS) for m in modules) or not any(
-            _order_matters(site) for site in path
-        ):
-            return
-        for module, function in path:
-            if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):
-                continue
-            if (
-                module is not carrier.module
-                or not isinstance(function, Def)
-                or carrier.symbols[0].scope.parent
-            ):
-                place = Site(module, function).seen_from(self.root.module)
-                reason = f"{place} may first need it in a thread or database session"
-                raise Refused(
-                    Refusal("threads-or-session", reason, "fetch it in the task, and pass it as an argument")
-                )
-            yield Prime(
-                module.path, body_of(module, function), f"{name}()  # fetched once, before the work starts"
-            )
 
-
-def _routes(reads: list[Site]) -> list[Site]:
-    """The functions that hold these reads, and those that lead to them at task time."""
-    found = {Site(s.module, function): None for s in reads if (function := s.module.scopes.function(s.node))}
-    todo = list(found)
-    for module, function in todo:
-        for role, site in callers(module, function):
-            outer = (
-                site.module.scopes.function(site.node)
-                if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
-                else None
-            )
-            if outer and (step := Site(site.module, outer)) not in found and When.TASK in when(*site):
-                found[step] = None
-                todo.append(step)
-    return todo
-
-
-def _escapes(function: Site) -> bool:
-    return any(role is Role.ESCAPE for role, _ in callers(*function))
-
-
-def _order_matters(function: Site) -> bool:
-    module, node = function
-    if _escapes(function):
-        return True
-    calls = [module.qualified(call.func) for call in ast.walk(node) if isinstance(call, ast.Call)]
-    calls += [module.qualified(decorator) for decorator in getattr(node, "decorator_list", ())]
-    return any(name == "os.chdir" or (name.startswith("airflow.") and "ession" in name) for name in calls)
+def _early_change(carrier: Carrier) -> Site | None:
+    for each in carrier.family():
+        value = getattr(each.statement, "value", None)
+        for module, read in () if value and is_immutable(Site(each.module, value)) else each.early:
+            call, _ = passed_to(module, read) or (None, None)
+            if change_to(module, read) or (call and callee(module, call) and not operator_name(module, call)):
+                return Site(module, read)
+    return None
 
 
 @remembered
@@ -291,6 +235,13 @@ def _fits(carrier: Carrier, function: Def) -> bool:
     """Whether every name of the statement means the same at the top of a function."""
     module = carrier.module
     scope = module.scopes.of[function]
+    unused = [symbol for symbol in carrier.symbols if set(symbol.reads).isdisjoint(scope.loads)]
+    if (
+        unused
+        and len(carrier.symbols) > 1
+        and isinstance(getattr(carrier.statement, "value", None), ast.Tuple)
+    ):
+        return False  # `A, B = a(), b()` would compute what the task has no use for
     if any(name in scope.declared for name in (symbol.name for symbol in carrier.symbols)):
         return False
     if any(
@@ -303,29 +254,13 @@ def _fits(carrier: Carrier, function: Def) -> bool:
 
 
 def _accessor_name(module: Module, symbol: Symbol) -> str | None:
-    known = uses(module, symbol)
-    modules = {module, *(site.module for site in known.imports)}
+    """Two fixes that choose the same name clash, and the second then takes the next."""
+    modules = {module, *(site.module for site in uses(module, symbol).imports)}
     bare = symbol.name.lstrip("_")
     words = bare.lower() if bare.isupper() else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", bare).lower()
     private = "_" if symbol.name.startswith("_") else ""
-    if _rivals(module)[words] > 1:
-        words = bare
-    for name in (f"{private}get_{words}", f"{private}fetch_{words}", f"{private}cached_{words}"):
-        if all(is_free(each, name) for each in modules) and not any(
-            _imports_rival(m, words) for m in modules - {module}
-        ):
-            return name
-    return None
-
-
-@remembered
-def _rivals(module: Module) -> dict[str, int]:
-    """How many names of a module would give the same accessor name."""
-    return Counter(name.lstrip("_").lower() for name in module.scopes.top.symbols)
-
-
-def _imports_rival(module: Module, words: str) -> bool:
-    return _rivals(module)[words] > 1
+    names = (f"{private}{verb}_{words}" for verb in ("get", "fetch", "cached"))
+    return next((name for name in names if all(is_free(each, name) for each in modules)), None)
 
 
 def _with_brackets(module: Module, statement: ast.stmt, value: ast.expr) -> Span:

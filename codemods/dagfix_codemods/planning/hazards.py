@@ -5,19 +5,20 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.carriers import Carrier
 from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.leaks import WHOLE, leak, secrecy
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup, direct_lookup, lookup, writer_of
-from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.module import Module, Site, mentions
+from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.suppress import is_wanted
-from dagfix_codemods.transformers.imports import is_standard
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
@@ -42,7 +43,7 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
     if required and variables is not None and key not in variables:
         reason = f'the Variables file has no "{key}", and a missing key would now fail a task, not the import'
         return Refusal("missing-key", reason, "set the Variable, or give it a default")
-    return patched_lookup(site)
+    return patched_lookup(site) or supplied_by_test(site.module, while_importing=True)
 
 
 def patched_lookup(site: Site) -> Refusal | None:
@@ -55,6 +56,35 @@ def patched_lookup(site: Site) -> Refusal | None:
     return hidden if hidden and hidden.cause == "patched" else None
 
 
+def supplied_by_test(module: Module, *, while_importing: bool) -> Refusal | None:
+    """A test that imports the module, and supplies Variables for one test or only for the import."""
+    project = module.project
+    for edge in project.imports.edges_to(module.path):
+        takes_code = any(
+            isinstance(b, Def)
+            for n in edge.names or ()
+            for b in getattr(module.scopes.top.symbols.get(n), "bindings", ())
+        )
+        if not project.layout.is_test(edge.importer) or (while_importing and not takes_code):
+            continue
+        test = project.module_or_none(edge.importer)
+        if test and (
+            _imports_under_patch(test) if while_importing else mentions(test, ("AIRFLOW_VAR", "Variable"))
+        ):
+            reason = f"{edge.importer} supplies Variables at a moment that would no longer be the right one"
+            return Refusal("patched", reason, "have a fixture supply the same values to every test")
+    return None
+
+
+def _imports_under_patch(test: Module) -> bool:
+    return any(
+        isinstance(block := test.parents[statement], ast.With)
+        and not test.scopes.function(block)
+        and any("Variable" in ast.unparse(item) for item in block.items)
+        for statement in test.scopes.imports
+    )
+
+
 def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal]:
     module, statement = carrier.site
     here = carrier.site.seen_from(viewer)
@@ -65,14 +95,8 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
             yield Refusal("isolated-task", reason, "pass it to the task as an argument")
         if site.module.project.layout.is_test(site.module.path):
             yield Refusal("patched", f"the test at {place} uses it", "have the test set up its own value")
-        if any(
-            isinstance(above, ast.AsyncFunctionDef) for above, _ in site.module.scopes.ancestors(site.node)
-        ):
-            yield Refusal(
-                "async-user", f"{place} is in a coroutine, which must not block", "pass it as an argument"
-            )
     parent = module.parents[statement]
-    if parent is not module.tree and len(parent.body) == 1:
+    if parent is not module.tree and len(parent.body) == len(carrier.statements):
         yield Refusal(
             "used-while-parsing", f"{here} is the only statement of its block", "remove the block by hand"
         )
@@ -87,17 +111,34 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
         if not needed and rule == IO_RULE and not made:
             reason = f"nothing uses the result of {here}, so it may be there for its effect"
             yield Refusal("done-for-effect", reason, "delete it, or run it in a task")
-    built = [s for s in calls if last_name(s.node.func)[:1].isupper() and not _is_stdlib(s)]
-    if built and not needed and not any(direct_lookup(*site) for site in calls):
-        reason = f"nothing uses what {built[0].seen_from(viewer)} builds, so it may be there for its effect"
+    foreign = [site for site in calls if _is_foreign(site)]
+    if foreign and not needed:
+        reason = f"nothing uses what {foreign[0].seen_from(viewer)} makes, so it may be there for its effect"
         yield Refusal("done-for-effect", reason, "delete it if it is dead code")
+    can_fail = any(io_of(*site) or _is_required(lookup(*site)) for site in calls)
+    if can_fail and (handler := handler_above(carrier.site)):
+        yield handled_error(handler, viewer)
     for site, made in lookups_made(module, statement):
         yield from filter(None, [lookup_hazard(site, made, viewer)])
         yield from _lookup_hazards(carrier, site, made, viewer)
 
 
-def _is_stdlib(call: Site) -> bool:
-    return is_standard(call.module.qualified(call.node.func))
+def handled_error(handler: Site, viewer: Module) -> Refusal:
+    reason = f"{handler.seen_from(viewer)} handles a failure here, which would now fail a task instead"
+    return Refusal("error-is-handled", reason, "pass a default instead of catching the error")
+
+
+def _is_required(found: Lookup | None) -> bool:
+    return found is not None and found.is_plain and not found.default
+
+
+def _is_foreign(call: Site) -> bool:
+    """A call into another package, or the making of one of the project's own objects."""
+    module, node = call
+    if name := module.qualified(node.func):
+        return not is_standard(name) and not direct_lookup(module, node) and not name.endswith("conf.get")
+    own = module.defined_as(node.func)
+    return own is not None and isinstance(own.node, ast.ClassDef)
 
 
 def _lookup_hazards(carrier: Carrier, site: Site, made: Lookup, viewer: Module) -> Iterator[Refusal]:

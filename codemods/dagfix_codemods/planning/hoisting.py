@@ -6,10 +6,15 @@ import ast
 import re
 
 from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import callee
+from dagfix_codemods.analysis.effects import change_to
+from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.lookups import direct_lookup
-from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
 from dagfix_codemods.analysis.scopes import Comprehension, Function
+from dagfix_codemods.analysis.stability import process_changes
+from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Replace
 from dagfix_codemods.model import Fix
 from dagfix_codemods.planning.places import is_free, is_placed
@@ -29,7 +34,11 @@ def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
         for c in calls
     ):
         return None
-    if any(isinstance(above, ast.Try) for call in calls for above, _ in module.scopes.ancestors(call)):
+    if any(handler_above(Site(module, call)) for call in calls):
+        return None
+    if any(
+        change.lineno > first.lineno or module.scopes.function(change) for change in process_changes(module)
+    ):
         return None
     home = _home(module, calls)
     if home is None or not any(_always_runs(module, call, home) for call in calls):
@@ -37,7 +46,8 @@ def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
     name, edits = _reused(module, calls, home) or _introduced(module, first, found.key_text, home) or ("", [])
     if not name:
         return None
-    edits += (Replace(module.path, module.source.span(call), name) for call in calls[not edits :])
+    others = [call for call in calls if _assigned_name(module, call, home) != name]
+    edits += (Replace(module.path, module.source.span(call), name) for call in others)
     return Fix(f"Fetch it once, into `{name}`", tuple(edits))
 
 
@@ -99,6 +109,8 @@ def _may_leave(statement: ast.stmt) -> bool:
 
 
 def _is_filled(module: Module, looped: ast.expr) -> bool:
+    if (named := module.definition(looped)) and any(change_to(*read) for read in uses(*named).reads):
+        return False
     node = (module.value_of(looped) or (module, looped))[1]
     match node:
         case ast.Call(ast.Name("range"), [ast.Constant(int(count))]):
@@ -110,16 +122,28 @@ def _is_filled(module: Module, looped: ast.expr) -> bool:
     return bool(getattr(node, "elts", None) or getattr(node, "keys", None))
 
 
-def _reused(module: Module, calls: list[ast.Call], home: ast.AST) -> tuple[str, list[Edit]] | None:
-    """The name that the first call is assigned to already."""
-    match module.parents[calls[0]]:
-        case ast.Assign([ast.Name() as target]) as statement if module.parents[statement] is home:
-            symbol = module.scopes.symbol_of[target]
-            if len(symbol.bindings) == 1 and all(
-                module.scopes.scope(c).lookup(target.id) is symbol for c in calls
-            ):
-                return target.id, []
+def _assigned_name(module: Module, call: ast.Call, home: ast.AST) -> str | None:
+    match module.parents[call]:
+        case ast.Assign([ast.Name(name)]) as statement if module.parents[statement] is home:
+            return name
     return None
+
+
+def _reused(
+    module: Module, calls: list[ast.Call], home: ast.Module | ast.FunctionDef
+) -> tuple[str, list[Edit]] | None:
+    """The name that the first call to run is assigned to already."""
+    scopes = module.scopes
+    own_calls = scopes.calls_in.get(home if isinstance(home, ast.FunctionDef) else None, [])
+    first = next(
+        (call for call in own_calls if call in calls or (calls[0] not in own_calls and callee(module, call))),
+        None,
+    )
+    if first is None or first not in calls or not (name := _assigned_name(module, first, home)):
+        return None
+    symbol = scopes.of[home].symbols.get(name)
+    means_the_same = all(scopes.scope(call).lookup(name) is symbol for call in calls)
+    return (name, []) if symbol and len(symbol.bindings) == 1 and means_the_same else None
 
 
 def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tuple[str, list[Edit]] | None:
@@ -144,4 +168,4 @@ def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tup
     code = source.text_of(first) if first.lineno == first.end_lineno else ast.unparse(first)
     text = f"{source.indent_at(statement.lineno)}{name} = {code}\n"
     space = 2 if isinstance(statement, ast.FunctionDef | ast.ClassDef) and home is module.tree else 1
-    return name, [AddBlock(module.path, source.line_start(line), text, space)]
+    return name, [AddBlock(module.path, source.line_start(line), text, space, name)]

@@ -14,25 +14,28 @@ from dagfix_codemods.analysis.annotations import (
     quoted_names,
 )
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import task_kind_of, unknown_decorators
+from dagfix_codemods.analysis.calls import decorator_names, task_kind_of, unknown_decorators
+from dagfix_codemods.analysis.carriers import is_graph_block
 from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.handlers import import_handler
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_while_parsing
 from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.submodules import borrowed_submodule
 from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Body, Edit, Replace
-from dagfix_codemods.model import Fix, Refusal
-from dagfix_codemods.planning.deferral import Refused
+from dagfix_codemods.model import Fix, Refusal, Refused
 from dagfix_codemods.planning.places import body_of, copy_import, edit_import, spell
 from dagfix_codemods.planning.relocate import move_to_tasks, moves_of_callers
 from dagfix_codemods.source import Span, comments
-from dagfix_codemods.transformers.imports import is_standard
 from dagfix_codemods.transformers.strings import literal
 
 _READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".annotation", "singledispatch")
 _ISOLATES = ("irtualenv", "external_python", "ExternalPython", ".docker", ".kubernetes")
+_COMPILERS = ("numba.", "torch.jit.", "triton.", "taichi.")
 _KEEP_IT = "silence it with `# dagfix: ignore[heavy-import]` if it must stay"
 
 
@@ -75,6 +78,11 @@ class _Move:
             if module.scopes.scope(text).lookup(self.symbol.name) is self.symbol:
                 self._place(text)
         self._require_gain()
+        for alias in self.aliases:
+            if other := borrowed_submodule(module, self.symbol, imported_name(module, alias), self.functions):
+                name = module.qualified(other)
+                reason = f"line {other.lineno} uses `{name}`, which only this import may be loading"
+                raise Refused(Refusal("side-effect", reason, f"import `{name}` by its own name"))
         outermost = [
             f for f in self.functions if not any(a in self.functions for a, _ in module.scopes.ancestors(f))
         ]
@@ -105,9 +113,9 @@ class _Move:
             yield Refusal("re-exported", reason, "import it there from its own package")
         for alias in self.aliases:
             statement = module.parents[alias]
-            block = next(a for a, _ in module.scopes.ancestors(statement) if not isinstance(a, ast.With))
+            block = next(a for a, _ in module.scopes.ancestors(statement) if not _builds_dag(module, a))
             if block is not symbol.scope.node or isinstance(block, ast.ClassDef):
-                reason = f"line {statement.lineno} imports it under a condition, a `try` or a class"
+                reason = f"line {statement.lineno} imports it under a condition, a `try`, a `with` or a class"
                 yield Refusal(
                     "conditional-import", reason, "import it inside the functions, with the same fallback"
                 )
@@ -117,6 +125,13 @@ class _Move:
                 yield Refusal(
                     "side-effect", f"line {alias.lineno} imports it for what importing does", _KEEP_IT
                 )
+        if mentions(module, ("sys.path.pop", "sys.path.remove")):
+            yield Refusal(
+                "conditional-import", "the file changes `sys.path` back after its imports", _KEEP_IT
+            )
+        if guard := import_handler(module.project, module.path):
+            reason = f"{guard[0]} carries on if importing this module fails, and would no longer find out"
+            yield Refusal("conditional-import", reason, "have that file try to import the package itself")
         meanings = {module.import_meanings(alias) for alias in self.aliases}
         if len(self.aliases) < len(symbol.bindings) or len(meanings) > 1:
             line = max(getattr(binding, "lineno", 0) for binding in symbol.bindings)
@@ -128,20 +143,10 @@ class _Move:
         module, name = self.module, imported_name(self.module, alias)
         if imported_for_effect(name):
             return True
-        if not self.symbol.reads and self.symbol.name not in quoted_names(module):
-            marked = re.search(r"noqa(?!:)|F401|unused-import|W0611", module.source.line(alias.lineno))
-            if marked or alias.asname == alias.name or module.path.endswith("__init__.py"):
-                return True
-        # `import pyarrow.parquet as pq` is also what makes `pa.parquet` work.
-        package, _, last = name.rpartition(".")
-        others = module.scopes.attributes.get(last, ()) if package else ()
-        return any(
-            module.qualified(node) == name
-            and _root(module, node) is not self.symbol
-            and last.islower()
-            and isinstance(module.parents[node], ast.Attribute)
-            for node in others
-        )
+        if self.symbol.reads or self.symbol.name in quoted_names(module):
+            return False
+        marked = re.search(r"noqa(?!:)|F401|unused-import|W0611", module.source.line(alias.lineno))
+        return bool(marked) or alias.asname == alias.name or module.path.endswith("__init__.py")
 
     def _place(self, read: ast.expr) -> None:
         module = self.module
@@ -177,6 +182,13 @@ class _Move:
         if any(r in scope.loads for name in ("locals", "vars") for r in module.scopes.unbound.get(name, ())):
             reason = f"`{function.name}` reads `locals()`, which would gain a name"
             raise Refused(Refusal("dynamic-access", reason, "name the values that it needs"))
+        owners = (
+            function,
+            *(above for above, _ in module.scopes.ancestors(function) if isinstance(above, Def)),
+        )
+        if any(name.startswith(_COMPILERS) for owner in owners for name in decorator_names(module, owner)):
+            reason = f"`{function.name}` is compiled, and cannot hold an import"
+            raise Refused(Refusal("decorator", reason, "define it in a module that only tasks import"))
         if _is_isolated(module, function):
             reason = f"line {read.lineno} is in an isolated task, which never saw this import"
             raise Refused(
@@ -245,10 +257,11 @@ class _Move:
             raise Refused(Refusal("called-while-parsing", reason, f"call `{function.name}` from a task"))
 
 
-def _root(module: Module, node: ast.expr) -> Symbol | None:
-    while isinstance(node, ast.Attribute):
-        node = node.value
-    return module.scopes.symbol_of.get(node)
+def _builds_dag(module: Module, block: ast.AST) -> bool:
+    names = (
+        module.qualified(getattr(item.context_expr, "func", item)) for item in getattr(block, "items", ())
+    )
+    return is_graph_block(module, block) and not any(name and is_standard(name) for name in names)
 
 
 def _is_isolated(module: Module, function: Def) -> bool:

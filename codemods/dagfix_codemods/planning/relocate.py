@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
 from dagfix_codemods.analysis.effects import effect_of, is_inert
+from dagfix_codemods.analysis.handlers import handler_above, handler_around
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.obstacles import graph_use, obstacle
@@ -16,9 +17,9 @@ from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.uses import uses
-from dagfix_codemods.model import Fix, Refusal
-from dagfix_codemods.planning.deferral import Deferral, Refused, defer, early_reads
-from dagfix_codemods.planning.hazards import lookup_hazard, lookups_made
+from dagfix_codemods.model import Fix, Refusal, Refused
+from dagfix_codemods.planning.deferral import Deferral, defer, early_reads
+from dagfix_codemods.planning.hazards import handled_error, lookup_hazard, lookups_made
 from dagfix_codemods.planning.sinks import unusual_rendering
 from dagfix_codemods.planning.templates import Templates, templates, value_of
 
@@ -110,7 +111,7 @@ def _taken_by_others(carrier: Carrier) -> Refusal | None:
 
 def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fix:
     module, call = site
-    if isinstance(carrier, Refusal) and carrier.cause == "unknown-timing":
+    if isinstance(carrier, Refusal) and carrier.cause in ("unknown-timing", "exception-differs"):
         raise Refused(carrier)
     check_replaceable(site, found)
     written = templates(site, value_of(site, found), module, _handled(carrier))
@@ -121,7 +122,7 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
             raise Refused(planned)
         move = planned
     for local in written.dropped:
-        if local.statement not in move.places:
+        if local.statements[0] not in move.places:
             planned = defer(local, dropped=written.dropped)
             if isinstance(planned, Refusal):
                 raise Refused(planned)
@@ -133,10 +134,15 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
 def check_replaceable(site: Site, found: Lookup) -> None:
     """Raises Refused if the call itself does something that a template would not."""
     module, call = site
-    for parent, child in module.scopes.ancestors(call):
-        if isinstance(parent, ast.Try) and child in parent.body and parent.handlers:
-            reason = f"line {parent.handlers[0].lineno} handles a missing key, which a template would not"
-            raise Refused(Refusal("error-is-handled", reason, "pass a default instead of catching the error"))
+    own_handler = handler_around(module, call)
+    if (
+        handler := Site(module, own_handler)
+        if own_handler
+        else None
+        if found.default
+        else handler_above(site)
+    ):
+        raise Refused(handled_error(handler, module))
     if isinstance(module.parents[call], ast.Expr):
         raise Refused(
             Refusal("done-for-effect", "its result is not used", "delete it, or check the key in a task")
@@ -156,7 +162,7 @@ def check_replaceable(site: Site, found: Lookup) -> None:
 def _handled(carrier: Carrier | Refusal) -> Callable[[Site], bool | Refusal]:
     """The reads that a move takes care of, so that no template reaches them."""
     if isinstance(carrier, Refusal):
-        explains = carrier.cause in ("rebound", "input-changes", "exception-differs")
+        explains = carrier.cause in ("rebound", "input-changes")
         return lambda _: carrier if explains else False
     family = carrier.family()
     moved = {site for each in family for site in each.late}

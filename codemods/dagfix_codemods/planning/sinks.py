@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.jinja import holds_jinja, is_plain_spot
-from dagfix_codemods.analysis.calls import Callee, argument, last_name, parameter, task_kind_of
+from dagfix_codemods.analysis.calls import Callee, argument, parameter, task_kind_of
+from dagfix_codemods.analysis.field_readers import direct_reader, other_reader
 from dagfix_codemods.analysis.flow import Sink
 from dagfix_codemods.analysis.leaks import WHOLE, leak
 from dagfix_codemods.analysis.module import Module, Site
@@ -29,6 +29,7 @@ _RENDERING = re.compile(
 )
 _TASK_TEMPLATE_EXT = {"bash": (".sh", ".bash"), "virtualenv": (".txt",), "branch_virtualenv": (".txt",)}
 _TEMPLATED_TASKS = ("python", "branch", "short_circuit", "sensor", "external_python", *_TASK_TEMPLATE_EXT)
+_TESTS = ast.BoolOp | ast.If | ast.IfExp | ast.Compare | ast.UnaryOp
 _SHOW_VALUE = "pass `--variables FILE` to show the value"
 
 
@@ -45,6 +46,8 @@ class Cargo(NamedTuple):
     is_data: bool
     #: It may be None, which only a field that needs a string rules out.
     may_be_none: bool
+    #: It is None so seldom that this matters only to code that tests it.
+    is_host: bool = False
 
 
 def objection(sinks: list[Sink], cargo: Cargo, viewer: Module) -> Refusal | None:
@@ -58,7 +61,8 @@ def objection(sinks: list[Sink], cargo: Cargo, viewer: Module) -> Refusal | None
 
 def _field(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
     operator, name = sink.operator, sink.field
-    if cargo.may_be_none and name not in _STRING_FIELDS and not (sink.held.before + sink.held.after):
+    none_matters = cargo.may_be_none or (cargo.is_host and _may_test(sink))
+    if none_matters and name not in _STRING_FIELDS and not (sink.held.before + sink.held.after):
         reason = f'{place} passes it on as it is, and a template would turn None into "None"'
         yield Refusal("type-would-change", reason, "wrap it in str(), or read it inside the task")
     if operator is None:
@@ -138,42 +142,18 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
 
 def _outside_readers(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
     """Other code that reads the field from the task: at parse time, in a DAG callback or in a policy."""
-    module, call = sink.call
-    parent = module.parents[call]
-    names = [t for t in getattr(parent, "targets", ()) if isinstance(t, ast.Name)]
-    reads = [call, *(read for name in names for read in module.scopes.symbol_of[name].reads)]
-    for read in reads:
-        if last_name(user := module.parents[read]) in (sink.field, "execute", "poke"):
-            reason = (
-                f"line {user.lineno} of {module.path} uses the task's `{user.attr}` before it is rendered"
+    module = sink.call.module
+    methods = sink.operator.methods if sink.operator else set()
+    if reader := direct_reader(sink.call, {sink.field, *methods}):
+        where = f"{reader.module.path}:{reader.node.lineno}"
+        reason = f"{where} uses the task's `{reader.node.attr}` before it is rendered"
+        yield Refusal("read-unrendered", reason, "use the value through a template there too")
+    for name in ("op_args", "op_kwargs") if sink.task else (sink.field,):
+        if path := other_reader(module, name):
+            reason = f"{path} reads `{name}` from a task, perhaps before it is rendered"
+            yield Refusal(
+                "read-unrendered", reason, "have it render the task first, or look the value up there"
             )
-            yield Refusal("read-unrendered", reason, "use the value through a template there too")
-    project = module.project
-    fields = ("op_args", "op_kwargs") if sink.task else (sink.field,)
-    for name in fields:
-        for path in project.fact(("field readers", name), partial(_field_readers, module, name)):
-            users = {path, *project.imports.dependents(path)}
-            shared = module.path in users or not users.isdisjoint(project.imports.dependents(module.path))
-            if shared or path.endswith("airflow_local_settings.py"):
-                reason = f"{path} reads `{name}` from a task, perhaps before it is rendered"
-                yield Refusal("read-unrendered", reason, "look the value up there instead")
-
-
-def _field_readers(module: Module, name: str) -> list[str]:
-    project = module.project
-    reader = re.compile(
-        rf"(?:task|\bop\b|operator|\bt\b)(?:\w*|[^\n=]*?[)\]])\.{name}\b|getattr\([^\n]*['\"]{name}['\"]"
-    )
-    return [
-        path
-        for path in project.containing(f".{name}") + project.containing("getattr(")
-        if not project.layout.is_test(path) and any(map(reader.search, _code_lines(project.text(path), name)))
-    ]
-
-
-def _code_lines(text: str, word: str) -> list[str]:
-    lines = (line.lstrip() for line in text.split("\n") if word in line)
-    return [line for line in lines if not line.startswith(("from ", "import ", "#"))]
 
 
 def _secret(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
@@ -188,13 +168,10 @@ def _secret(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
 
 def _may_push(sink: Sink) -> bool:
     module, call = sink.call
-    if sink.task:
-        return _function_leaks(*sink.task)
+    if _is_for_python(sink):
+        reads = _parameter_reads(sink)
+        return reads is None or leak(reads, WHOLE) is not None
     assert sink.operator is not None
-    if sink.field in ("op_kwargs", "op_args", "templates_dict"):
-        function = module.defined_as(argument(call, "python_callable") or call)
-        key = sink.held.keys[0] if sink.field == "op_kwargs" and sink.held.keys else None
-        return not function or not isinstance(function.node, Def) or _function_leaks(function, key)
     own_reads = [Site(m, n) for m, _ in sink.operator.own for n in m.scopes.attributes.get(sink.field, ())]
     if leak((site for site in own_reads if isinstance(site.node.ctx, ast.Load)), WHOLE):
         return True
@@ -209,12 +186,33 @@ def _may_push(sink: Sink) -> bool:
     return command is None or bool(_PRINTS.search(text_of(module, command)))
 
 
-def _function_leaks(function: Site, passed_as: int | str | None) -> bool:
+def _may_test(sink: Sink) -> bool:
+    reads = _parameter_reads(sink) if _is_for_python(sink) else []
+    return reads is None or any(isinstance(module.parents[read], _TESTS) for module, read in reads)
+
+
+def _is_for_python(sink: Sink) -> bool:
+    return sink.task is not None or sink.field in ("op_kwargs", "op_args", "templates_dict")
+
+
+def _parameter_reads(sink: Sink) -> list[Site] | None:
+    """Where the task's function reads the value. None if we cannot see the function."""
+    passed_as: int | str | None
+    if sink.task:
+        function, passed_as = sink.task
+    else:
+        module, call = sink.call
+        named = module.defined_as(argument(call, "python_callable") or call)
+        if not named or not isinstance(named.node, Def):
+            return None
+        function, passed_as = (
+            named,
+            sink.held.keys[0] if sink.field == "op_kwargs" and sink.held.keys else None,
+        )
     module, node = function
-    landing = [None if passed_as is None else parameter(Callee(module, node, bound=False), passed_as)]
-    parameters = landing if landing[0] else [arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
-    reads = [Site(module, read) for arg in parameters if arg for read in module.scopes.symbol_of[arg].reads]
-    return leak(reads, WHOLE) is not None
+    landing = None if passed_as is None else parameter(Callee(module, node, bound=False), passed_as)
+    parameters = [landing] if landing else [arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+    return [Site(module, read) for arg in parameters for read in module.scopes.symbol_of[arg].reads]
 
 
 def unusual_rendering(module: Module) -> Refusal | None:

@@ -17,17 +17,15 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.text import builder_around
 from dagfix_codemods.edits import Edit, Inline, Replace
-from dagfix_codemods.model import Refusal
-from dagfix_codemods.planning.deferral import Refused
+from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.places import is_placed
 from dagfix_codemods.planning.sinks import Cargo, objection
-from dagfix_codemods.source import STRING, Span, comments
-from dagfix_codemods.transformers.strings import escape, literal
+from dagfix_codemods.source import Span, comments
+from dagfix_codemods.transformers.strings import PREFIXED_STRING, escape, literal
 
 TEXT, JSON, CONNECTION, OTHER = "text", "json", "connection", "other"
 _ABSENT = object()
 _CONNECTION_TEXT = ("host", "conn_id", "conn_type", "login", "password", "schema")
-_LITERAL = re.compile(rf"#[^\r\n]*|([a-zA-Z]{{0,2}})({STRING})", re.DOTALL)
 #: Stands for Jinja's quote until the Python string around it is known.
 _QUOTE = "\1"
 
@@ -98,7 +96,7 @@ def templates(
     """Raises Refused unless every parse-time use of the value can take a template."""
     done, todo = Templates(), [(start, value)]
     for site, held in todo:
-        if held.kind != TEXT:
+        if held.kind != TEXT or _sole_argument_of(*site) == "builtins.int":
             todo += _narrowed(site, held, viewer, handled, done)
             continue
         sinks = follow(site, viewer, handled, frames)
@@ -123,7 +121,7 @@ def _narrowed(
     module, node = site
     parent = module.parents[node]
     up, above = Site(module, parent), Site(module, module.parents.get(parent))
-    name = module.qualified(parent.func) if isinstance(parent, ast.Call) and parent.args == [node] else ""
+    name = _sole_argument_of(module, node)
     match parent:
         case ast.Subscript(owner, key, ast.Load()) if owner is node and value.kind == JSON:
             yield up, _item(value, _constant(Site(module, key)), _ABSENT, site, viewer)
@@ -134,9 +132,9 @@ def _narrowed(
             yield above, _item(value, given[0], given[1] if given[1:] else None, site, viewer)
         case ast.Attribute(_, part, ast.Load()) if value.kind == CONNECTION:
             yield up, _connection_part(value, part, site, viewer)
-        case ast.Call(keywords=[]) if name == "builtins.int" and value.kind != CONNECTION:
+        case _ if name == "builtins.int" and value.kind != CONNECTION:
             yield up, _as_int(value)
-        case ast.Call(keywords=[]) if name == "builtins.str" and value.kind != CONNECTION:
+        case _ if name == "builtins.str" and value.kind != CONNECTION:
             yield up, _as_text(value)
         case ast.Assign([ast.Name()]) | ast.AnnAssign(ast.Name()):
             carrier = carrier_around(module, node)
@@ -160,6 +158,15 @@ def _narrowed(
 
 
 _PASSED_ON = ("computed-argument", "used-while-parsing")
+
+
+def _sole_argument_of(module: Module, node: ast.expr) -> str:
+    call = module.parents[node]
+    return (
+        module.qualified(call.func)
+        if isinstance(call, ast.Call) and call.args == [node] and not call.keywords
+        else ""
+    )
 
 
 def _type_changes(site: Site, viewer: Module) -> Refusal:
@@ -203,7 +210,9 @@ def _connection_part(value: Value, part: str, site: Site, viewer: Module) -> Val
     if kind is None:
         raise Refused(obstacle(site, viewer))
     optional = part in ("login", "password", "schema")
-    cargo = value.cargo._replace(is_secret=part in SECRET_CONNECTION_PARTS, may_be_none=optional)
+    cargo = value.cargo._replace(
+        is_secret=part in SECRET_CONNECTION_PARTS, may_be_none=optional, is_host=part == "host"
+    )
     return Value(f"{value.expression}.{part}", kind, cargo)
 
 
@@ -214,7 +223,9 @@ def _as_int(value: Value) -> Value:
 def _as_text(value: Value) -> Value:
     # A JSON value made text whole may hold a secret under any key.
     whole_json = value.kind == JSON and "." not in value.cargo.label
-    cargo = value.cargo._replace(may_be_none=False, is_secret=value.cargo.is_secret or whole_json)
+    cargo = value.cargo._replace(
+        may_be_none=False, is_host=False, is_secret=value.cargo.is_secret or whole_json
+    )
     return replace(value, kind=TEXT, cargo=cargo)
 
 
@@ -257,7 +268,7 @@ def _written(site: Site, template: str, viewer: Module) -> Iterator[Edit]:
     direct = (
         isinstance(module.parents[node], ast.FormattedValue) and len(strings) == 1 and is_placed(module, node)
     )
-    for token in _LITERAL.finditer(source.text, *source.span(strings[0])) if direct else ():
+    for token in PREFIXED_STRING.finditer(source.text, *source.span(strings[0])) if direct else ():
         opening = re.search(r"\{\s*$", source.text[token.start() : span.start])
         closing = re.compile(r"\s*(?:!s)?\}").match(source.text, span.end, token.end())
         if token[2] and opening and closing and token.start() < span.start:

@@ -14,8 +14,7 @@ from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when, when_called
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Inline, Replace
-from dagfix_codemods.model import Fix
-from dagfix_codemods.planning.deferral import Refused
+from dagfix_codemods.model import Fix, Refused
 from dagfix_codemods.planning.hazards import VARIABLE_RULE, lookup_hazard
 from dagfix_codemods.planning.places import edit_import, is_free, is_placed
 from dagfix_codemods.planning.relocate import check_replaceable, runtime_keys

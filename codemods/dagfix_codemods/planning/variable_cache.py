@@ -89,6 +89,10 @@ def through_shared_cache(module: Module, calls: list[ast.Call], helper: str) -> 
         return Refusal(
             "no-place", f"it is not clear where a module that {helper} can import would go", _BY_HAND
         )
+    line = _import_line(module) if is_free(module, CACHED_GET) else 0
+    calls = [call for call in calls if call.lineno >= line or module.scopes.function(call)]
+    if not calls:
+        return Refusal("no-place", "it runs before the file has set up `sys.path` for its helpers", _BY_HAND)
     edits = _renamed(module, calls)
     if home.path in project.paths:
         text = project.text(home.path)
@@ -101,7 +105,9 @@ def through_shared_cache(module: Module, calls: list[ast.Call], helper: str) -> 
         )
         edits.append(Create(home.path, text))
     if is_free(module, CACHED_GET):
-        edits.append(_import(module, home))
+        text_of_import = f"from {home.dotted} import {CACHED_GET}\n"
+        late = AddBlock(module.path, module.source.line_start(line), text_of_import)
+        edits.append(late if line else NeedImport(module.path, home.dotted, CACHED_GET, first_party=True))
     elif not _defines_cache(module):
         return Refusal("name-taken", f"`{CACHED_GET}` means something else in this file", _BY_HAND)
     return _checked(module, calls, text, edits, home.path)
@@ -134,16 +140,11 @@ def _checked(
     return Fix(f"Fetch it once, through `{CACHED_GET}` in {where}", tuple(edits))
 
 
-def _import(module: Module, home: Home) -> Edit:
-    """Among the imports at the top, unless a DAG file extends `sys.path` before it imports its helpers."""
+def _import_line(module: Module) -> int:
+    """Where the import goes if a file extends `sys.path` before it imports its helpers, or else 0."""
     leading = leading_imports(module.source)
     later = [s for s in module.tree.body if isinstance(s, ast.Import | ast.ImportFrom) and s not in leading]
-    if later and "sys.path" in module.source.text:
-        line = (later[-1].end_lineno or 0) + 1
-        return AddBlock(
-            module.path, module.source.line_start(line), f"from {home.dotted} import {CACHED_GET}\n"
-        )
-    return NeedImport(module.path, home.dotted, CACHED_GET, first_party=True)
+    return (later[-1].end_lineno or 0) + 1 if later and "sys.path" in module.source.text else 0
 
 
 def _home(project: Project, helper: str) -> Home | None:

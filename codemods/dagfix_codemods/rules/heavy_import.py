@@ -30,9 +30,11 @@ def check(module: Module) -> Iterator[Finding]:
     for alias, written, package, remedy in found:
         # `from pandas import Series` loads pandas, but a lower-case name may be a module of its own.
         loads = written if written == alias.name or alias.name.islower() else written.rpartition(".")[0]
-        if isinstance(remedy, Fix) and any(other.startswith(f"{loads}.") for other in staying):
-            continue  # moving it would save nothing
         provider = _DESCRIBES_TASKS.get(package)
+        if isinstance(remedy, Fix) and any(
+            other.startswith(f"{package if provider else loads}.") for other in staying
+        ):
+            continue  # moving it would save nothing
         if not provider or not (isinstance(remedy, Refusal) or provider in module.source.text):
             yield module.finding(NAME, alias, written, f"{package} is imported on every parse", remedy)
 

@@ -11,7 +11,7 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.repeats import Repeat, repeats_in, spot_of
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.model import Finding, Fix, Refusal, Rule
-from dagfix_codemods.planning.hazards import VARIABLE_RULE, patched_lookup
+from dagfix_codemods.planning.hazards import VARIABLE_RULE, patched_lookup, supplied_by_test
 from dagfix_codemods.planning.hoisting import hoist
 from dagfix_codemods.planning.relocate import leaves_with_callers, relocate_lookup
 from dagfix_codemods.planning.variable_cache import through_own_cache, through_shared_cache
@@ -78,7 +78,9 @@ def _remedy(module: Module, calls: list[ast.Call], all_here: bool, helpers: list
         return Refusal("plugin", reason, "fetch it in the DAG file, and pass the value in")
     if not helpers:
         return through_own_cache(module, calls)
-    return through_shared_cache(module, calls, module.path if module.path in helpers else helpers[0])
+    return supplied_by_test(module, while_importing=False) or through_shared_cache(
+        module, calls, module.path if module.path in helpers else helpers[0]
+    )
 
 
 RULE = Rule(NAME, "One parse fetches the same Variable several times", check, goes_last=True)

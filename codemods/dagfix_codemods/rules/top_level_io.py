@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from dagfix_codemods.airflow.packages import heavy_package
 from dagfix_codemods.analysis.io import Io
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.work import Work, parse_time_work
@@ -16,7 +17,6 @@ from dagfix_codemods.planning.deferral import Deferral
 from dagfix_codemods.planning.hazards import IO_RULE
 from dagfix_codemods.planning.imports import imported_name, move_import
 from dagfix_codemods.planning.relocate import as_fix, leaves_with_callers, move_to_tasks, relocate_lookup
-from dagfix_codemods.transformers.imports import is_standard
 
 
 def check(module: Module) -> Iterator[Finding]:

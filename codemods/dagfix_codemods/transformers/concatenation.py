@@ -1,16 +1,17 @@
-"""Writes `"s3://" + "{{ var.value.bucket }}" + "/in"` as the one string that a person would."""
+"""Leaves the strings round a new template as a person would: joined, and with no needless `f`."""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.text import parts_of
-from dagfix_codemods.edits import Replace
+from dagfix_codemods.edits import Edit, Inline, Replace
 from dagfix_codemods.source import NEWLINE, STRING, Span, parse
+from dagfix_codemods.transformers.strings import PREFIXED_STRING, without_f
 
 _PLAIN_LITERAL = re.compile(STRING, re.DOTALL)
 _PLUS = re.compile(r" *\+ *")
@@ -36,6 +37,21 @@ def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:
             run = list(group)
             if is_literal and (text := _joined(source.text, run, templates)):
                 yield Replace(module.path, Span(run[0].start, run[-1].end), text)
+
+
+def plain_strings(module: Module, edits: Sequence[Edit]) -> Iterator[Replace]:
+    """Drops the `f` of a literal that stands beside one whose last placeholder has become a template."""
+    source = module.source
+    filled = [edit.text for edit in edits if isinstance(edit, Inline)]
+    for node in module.parents if filled else ():
+        if not isinstance(node, ast.JoinedStr) or isinstance(module.parents[node], ast.FormattedValue):
+            continue
+        if all(isinstance(part, ast.Constant) for part in node.values) and any(
+            t in source.text_of(node) for t in filled
+        ):
+            for token in PREFIXED_STRING.finditer(source.text, *source.span(node)):
+                if "f" in (token[1] or "").lower():
+                    yield Replace(module.path, Span(*token.span()), NEWLINE.sub("\n", without_f(token[0])))
 
 
 def _is_sum(node: ast.AST) -> bool:

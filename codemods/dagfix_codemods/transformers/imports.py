@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.edits import CopyImport, EditImport, NeedImport
 from dagfix_codemods.source import Source, Span
 from dagfix_codemods.transformers.splice import Piece, gap, insert
@@ -164,10 +164,6 @@ def _module(statement: ast.Import | ast.ImportFrom) -> str:
         if isinstance(statement, ast.Import)
         else "." * statement.level + (statement.module or "")
     )
-
-
-def is_standard(module: str) -> bool:
-    return module.partition(".")[0] in sys.stdlib_module_names
 
 
 def _order(module: str, is_from: bool) -> tuple[bool, bool, str]:

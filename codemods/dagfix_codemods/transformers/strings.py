@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 
 from dagfix_codemods.edits import Inline
-from dagfix_codemods.source import Source, Span
+from dagfix_codemods.source import STRING, Source, Span
 from dagfix_codemods.transformers.splice import Piece, splice
+
+PREFIXED_STRING = re.compile(rf"#[^\r\n]*|([a-zA-Z]{{0,2}})({STRING})", re.DOTALL)
 
 
 def literal(text: str, quote: str) -> str:
@@ -38,5 +40,9 @@ def _filled(source: Source, edits: list[Inline]) -> list[Piece]:
     if re.search(r"[{}]", re.sub(r"\{\{|\}\}", "", rest)):
         return [Piece(edit.span, edit.text.replace("{", "{{").replace("}", "}}")) for edit in edits]
     doubled = (Piece(edit.span, edit.text.replace("{", "{{").replace("}", "}}")) for edit in edits)
-    text = re.sub(r"\{\{|\}\}", lambda match: match[0][0], splice(source.text, doubled, span))
-    return [Piece(span, re.sub(r"^([rR]?)[fF]", r"\1", text))]
+    return [Piece(span, without_f(splice(source.text, doubled, span)))]
+
+
+def without_f(code: str) -> str:
+    """An f-string that has no placeholder, as a plain literal."""
+    return re.sub(r"^([rR]?)[fF]", r"\1", re.sub(r"\{\{|\}\}", lambda match: match[0][0], code))

@@ -5,12 +5,14 @@ from airflow.decorators import task
 
 word = "early"
 said = subprocess.check_output(["echo", word], text=True)
-word = "late"
 
 
 @task
 def total():
     return said
+
+
+word = "late"
 
 
 with DAG("flow", schedule=None):

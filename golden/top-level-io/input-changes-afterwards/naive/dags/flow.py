@@ -4,14 +4,14 @@ from airflow import DAG
 from airflow.decorators import task
 
 word = "early"
-said = subprocess.check_output(["echo", word], text=True)
-word = "late"
 
 
 @task
 def total():
-    said = subprocess.check_output(["echo", word], text=True)
-    return said
+    return subprocess.check_output(["echo", word], text=True)
+
+
+word = "late"
 
 
 with DAG("flow", schedule=None):

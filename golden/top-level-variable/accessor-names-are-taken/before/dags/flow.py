@@ -3,18 +3,16 @@ from airflow.decorators import task
 from airflow.models import Variable
 
 ZONE = Variable.get("zone")
+fetch_zone = cached_zone = "?"
 
 
 def get_zone():
-    return ZONE
-
-
-fetch_zone = cached_zone = get_zone
+    return ZONE + "!"
 
 
 @task
 def show():
-    return get_zone() + fetch_zone() + cached_zone()
+    return get_zone() + fetch_zone + cached_zone
 
 
 with DAG("flow", schedule=None):

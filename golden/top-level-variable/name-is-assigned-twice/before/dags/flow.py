@@ -3,13 +3,14 @@ from airflow.decorators import task
 from airflow.models import Variable
 
 ZONE = Variable.get("zone")
-if not ZONE:
-    ZONE = "a"
 
 
 @task
 def show():
     return ZONE
+
+
+ZONE = "a"
 
 
 with DAG("flow", schedule=None):

@@ -1,0 +1,106 @@
+"""Consecutive statements that build one value, and so move as one.
+
+cursor = connection.cursor()
+cursor.execute("select id from trips")
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.calls import last_name
+from dagfix_codemods.analysis.effects import CONSUMERS, effect_in, root_symbol
+from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.analysis.scopes import Symbol
+
+_CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If
+_LITERAL = ast.Dict | ast.List | ast.Set | ast.DictComp | ast.ListComp | ast.SetComp | ast.BinOp
+#: No hand-written value takes more, and it bounds the search.
+_MAX_STATEMENTS = 40
+
+
+class Run(ast.stmt):
+    _fields = ("body",)
+    body: list[ast.stmt]
+    #: The names whose objects nothing else can see yet.
+    fresh: frozenset[Symbol]
+
+
+def run_around(module: Module, statement: ast.stmt) -> Run | None:
+    return _runs(module, module.parents[statement]).get(statement)
+
+
+@remembered
+def _runs(module: Module, block: ast.Module | ast.FunctionDef | ast.With) -> dict[ast.stmt, Run]:
+    found: dict[ast.stmt, Run] = {}
+    for at, first in enumerate(block.body):
+        if first in found or not any(_is_changed(module, symbol) for symbol in _assigned(module, first)):
+            continue
+        if run := _run_from(module, block.body[at : at + _MAX_STATEMENTS]):
+            module.parents[run] = block
+            found.update(dict.fromkeys(run.body, run))
+    return found
+
+
+def _run_from(module: Module, statements: list[ast.stmt]) -> Run | None:
+    """Up to the last statement that changes what an earlier one made."""
+    bound: set[Symbol] = set()
+    fresh: set[Symbol] = set()
+    length = 0
+    for count, statement in enumerate(statements, 1):
+        names = (
+            [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+            if isinstance(statement, _CONTINUES)
+            else []
+        )
+        touched = [name for name in names if module.scopes.symbol_of.get(name) in bound]
+        if (bound and not touched) or effect_in(module, statement, frozenset(fresh)):
+            break
+        if any(_changes(module, name) for name in touched):
+            length = count
+        for symbol in _assigned(module, statement):
+            bound.add(symbol)
+            (fresh.add if _is_fresh(module, getattr(statement, "value", None), fresh) else fresh.discard)(
+                symbol
+            )
+    if not length:
+        return None
+    run, first, last = Run(), statements[0], statements[length - 1]
+    run.body, run.fresh = statements[:length], frozenset(fresh)
+    run.lineno, run.col_offset = first.lineno, first.col_offset
+    run.end_lineno, run.end_col_offset = last.end_lineno, last.end_col_offset
+    return run
+
+
+def _assigned(module: Module, statement: ast.stmt) -> Iterator[Symbol]:
+    match statement:
+        case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target, _, ast.expr()):
+            yield module.scopes.symbol_of[target]
+
+
+def _is_changed(module: Module, symbol: Symbol) -> bool:
+    return len(symbol.bindings) > 1 or any(_changes(module, read) for read in symbol.reads)
+
+
+def _changes(module: Module, name: ast.Name) -> bool:
+    """Whether this mention of a name binds it, stores into it, or calls its method for the effect."""
+    node: ast.expr = name
+    while isinstance(parent := module.parents[node], ast.Attribute | ast.Subscript) and parent.value is node:
+        node = parent
+    if not isinstance(getattr(node, "ctx", None), ast.Load):
+        return True
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    return is_called and (isinstance(module.parents[parent], ast.Expr) or last_name(node) in CONSUMERS)
+
+
+def _is_fresh(module: Module, value: ast.expr | None, fresh: set[Symbol]) -> bool:
+    if not isinstance(value, ast.Call):
+        return isinstance(value, _LITERAL) or (value is not None and root_symbol(module, value) in fresh)
+    if own := module.defined_as(value.func):
+        return isinstance(own.node, ast.ClassDef)
+    name = module.qualified(value.func)
+    hands_out = (
+        name.startswith("logging.") if name else getattr(value.func, "attr", "get") in ("get", "setdefault")
+    )
+    return not hands_out

@@ -1,0 +1,178 @@
+"""Whether a statement would compute the same value once its file has been parsed to the end."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.calls import last_name, passed_to
+from dagfix_codemods.analysis.effects import calls_made, change_to, functions_called
+from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.lookups import direct_lookup, lookup
+from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
+from dagfix_codemods.analysis.parse_calls import in_loop
+from dagfix_codemods.analysis.scopes import Comprehension, Symbol
+from dagfix_codemods.analysis.text import builder_around, parts_of
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.model import Refusal
+
+_CHANGES_PROCESS = ("dotenv.load_dotenv", "os.chdir", "os.putenv")
+_PROCESS_WORDS = ("environ", "load_dotenv", "chdir", "putenv")
+
+
+def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> Refusal | None:
+    """`inputs` are the names that the statement reads from outside itself."""
+    here, inside = Site(module, statement), set(ast.walk(statement))
+    called = functions_called(module, statement)
+    further = [read for function in called for read in _outer_reads(*function)]
+    for read in (*(Site(module, read) for read in inputs), *further):
+        if change := _rebinding(read, here) or _mutation(read, here, inside):
+            reason = f"it depends on `{read.node.id}`, which {change.seen_from(module)} may change"
+            return Refusal("input-changes", reason, "compute it in the task, from values that stay the same")
+    does_io = [made for site in calls_made(module, statement) if (made := io_of(*site))]
+    if does_io or reads_environment(module, statement):
+        for change in _later_process_changes(here):
+            reason = f"{change.seen_from(module)} changes the environment after it has run"
+            return Refusal("input-changes", reason, "set up the environment first")
+    if any(not made.connects for made in does_io):
+        for call in _writes(module):
+            if not _runs_before(module, call, statement):
+                reason = f"line {call.lineno} may change what it reads, later in the same parse"
+                return Refusal("input-changes", reason, "do both in one task")
+    return None
+
+
+def reads_environment(module: Module, statement: ast.stmt) -> bool:
+    return any(
+        last_name(node) in ("environ", "getenv") and owner.qualified(node).startswith("os.")
+        for owner, code in (Site(module, statement), *functions_called(module, statement))
+        if mentions(owner, ("environ", "getenv"))
+        for node in ast.walk(code)
+    )
+
+
+@remembered
+def process_changes(module: Module) -> list[ast.expr]:
+    """The code in a file that changes the environment or the working folder."""
+    if not mentions(module, _PROCESS_WORDS):
+        return []
+    named = module.scopes.top.symbols.get("environ")
+    holders = [*module.scopes.attributes.get("environ", ()), *(named.reads if named else ())]
+    calls = [call for name in _CHANGES_PROCESS for call in module.calls_by_name.get(name, ())]
+    return [*(node for node in holders if change_to(module, node)), *calls]
+
+
+def is_immutable(value: Site | None) -> bool:
+    if value is None:
+        return False
+    module, node = value
+    if isinstance(node, ast.Call) and (found := direct_lookup(module, node)):
+        return found.is_json is False and not found.is_connection
+    parts = parts_of(module, node)
+    is_text = parts is not None and not any(isinstance(part, ast.List | ast.ListComp) for part in parts)
+    if isinstance(node, ast.BinOp) and parts:  # lists are added too
+        is_text = any(isinstance(part, str | ast.Constant | ast.JoinedStr) for part in parts)
+    called = module.qualified(node.func) if isinstance(node, ast.Call) else ""
+    is_path = "__file__" in module.source.text_of(node) and (
+        not called or called.startswith(("os.", "pathlib."))
+    )
+    return is_text or is_path or isinstance(node, ast.Constant)
+
+
+@remembered
+def _outer_reads(module: Module, function: ast.FunctionDef) -> list[Site]:
+    """One read of each variable that a function takes from around it."""
+    scope = module.scopes.of[function]
+    reads = {module.scopes.symbol_of.get(read): read for read in scope.loads}
+    return [Site(module, read) for symbol, read in reads.items() if symbol and symbol.scope is not scope]
+
+
+def _rebinding(read: Site, statement: Site) -> Site | None:
+    """Code that may give the name another value after the statement has run."""
+    module = read.module
+    symbol = module.scopes.symbol_of.get(read.node)
+    if symbol is None or isinstance(symbol.scope.node, Comprehension):
+        return None
+    if all(isinstance(binding, ast.alias) for binding in symbol.bindings):
+        return None
+    for binding in symbol.bindings:
+        if isinstance(binding, ast.arg):
+            if module is statement.module and not _is_copied(read):
+                return Site(module, binding)  # the caller may reuse and change the object
+        elif not _is_settled(module, symbol, binding, statement):
+            return Site(module, binding)
+    return None
+
+
+def _is_settled(module: Module, symbol: Symbol, binding: ast.AST, statement: Site) -> bool:
+    if module.scopes.scope(binding) is not symbol.scope:
+        return False  # under `global`
+    if module is not statement.module or _runs_before(module, binding, statement.node):
+        return True
+    # The statement is in a function, which may be called at any point of the binding's scope.
+    outermost = next((c for p, c in module.scopes.ancestors(statement.node) if p is symbol.scope.node), None)
+    finished = outermost is not None and getattr(binding, "lineno", 0) < outermost.lineno
+    return finished or (len(symbol.bindings) == 1 and not in_loop(module, binding))
+
+
+def _is_copied(read: Site) -> bool:
+    """Whether a parameter is only put into a string, or given to a look-up, as one that is text would be."""
+    call, _ = passed_to(*read) or (None, None)
+    return builder_around(*read) is not None or (call is not None and lookup(read.module, call) is not None)
+
+
+def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
+    module = read.module
+    found = module.definition(read.node)
+    if found is None or module.defined_as(read.node) or is_immutable(module.value_of(read.node)):
+        return None
+    for site in uses(*found).reads:
+        change = None if site.node in inside else change_to(*site)
+        if change is None:
+            continue
+        imported = site.module is found.module is not statement.module and not site.module.scopes.function(
+            change
+        )
+        earlier = site.module is statement.module and _runs_before(site.module, change, statement.node)
+        if not (imported or earlier) or _consumes(change):
+            return Site(site.module, change)
+    return None
+
+
+def _consumes(change: ast.AST) -> bool:
+    return isinstance(change, ast.Call) and last_name(change.func).startswith(("read", "fetch", "execute"))
+
+
+def _runs_before(module: Module, node: ast.AST, statement: ast.stmt) -> bool:
+    same_scope = module.scopes.function(node) is module.scopes.function(statement)
+    return same_scope and getattr(node, "lineno", 0) < statement.lineno
+
+
+def _later_process_changes(statement: Site) -> Iterator[Site]:
+    module, project = statement.module, statement.module.project
+    for path in (module.path, *sorted(project.imports.loaders(module.path))):
+        suspect = any(word in project.text(path) for word in _PROCESS_WORDS) and not project.layout.is_test(
+            path
+        )
+        if not suspect or (other := project.module_or_none(path)) is None:
+            continue
+        # Before the statement, or before the first import that may lead to it.
+        start = statement.node if other is module else _first_own_import(other)
+        for change in process_changes(other):
+            done = not other.scopes.function(change) and change.lineno < start.lineno
+            if not done and not _runs_before(other, change, start) and when(other, change) & MAYBE_PARSE:
+                yield Site(other, change)
+
+
+def _first_own_import(module: Module) -> ast.stmt:
+    return next(filter(module.is_own_import, module.scopes.imports), module.tree.body[0])
+
+
+@remembered
+def _writes(module: Module) -> list[ast.Call]:
+    return [
+        call
+        for call in module.scopes.calls_in.get(None, ())
+        if getattr(io_of(module, call), "writes", False) and when(module, call) & MAYBE_PARSE
+    ]

@@ -1,0 +1,140 @@
+"""When an accessor's first call must come at the top of the task, as if the value were still a global."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import last_name
+from dagfix_codemods.analysis.carriers import Carrier
+from dagfix_codemods.analysis.effects import calls_made, is_logging
+from dagfix_codemods.analysis.handlers import handler_around
+from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.lookups import lookup
+from dagfix_codemods.analysis.module import Module, Site, mentions
+from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.stability import is_immutable, process_changes, reads_environment
+from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.edits import Prime
+from dagfix_codemods.model import Refusal, Refused
+from dagfix_codemods.planning.places import body_of
+
+#: With any of these, the thread of an accessor's first call matters, or the session that is open then.
+_THREADS_OR_SESSION = ("threading", "ThreadPool", "concurrent.futures", "_session", "settings.Session")
+#: These send a function to another process, which has no Airflow to ask.
+_SHIPS_FUNCTIONS = (
+    *("pyspark", "dask", "import ray", "from ray", "apache_beam", "joblib", "multiprocessing"),
+    *("import modal", "from modal", "ProcessPool"),
+)
+_CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
+_WRITES = re.compile(
+    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert|upload|put|post|unlink|remove|rename$"
+)
+_PASS_IT = "fetch it in the task, and pass it as an argument"
+
+
+def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
+    """Raises Refused if a task needs that call and cannot be given it."""
+    functions, steps = _routes([read for each in carrier.family() for read in each.late])
+    modules = {site.module for site in functions}
+    if coroutine := next((site for site in functions if isinstance(site.node, ast.AsyncFunctionDef)), None):
+        reason = f"the coroutine at {coroutine.seen_from(viewer)} needs it, and must not block"
+        raise Refused(Refusal("async-user", reason, _PASS_IT))
+    if any(mentions(module, _SHIPS_FUNCTIONS) for module in modules) and any(map(_escapes, functions)):
+        reason = "a function that uses it may be sent to another process, which cannot fetch it"
+        raise Refused(Refusal("other-process", reason, _PASS_IT))
+    if any(mentions(module, _THREADS_OR_SESSION) for module in modules) and any(map(_is_delicate, functions)):
+        cause, risk = "threads-or-session", "in a thread or database session"
+    elif _goes_stale(carrier, functions):
+        cause, risk = "input-changes", "after changing what it is computed from"
+    elif _may_raise(carrier) and any(handler_around(*step) for step in steps):
+        cause = risk = ""  # a handler would hide the error: worth a line, but not a refusal
+    else:
+        return
+    for module, function in functions:
+        if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):
+            continue
+        if module is carrier.module and isinstance(function, Def) and not carrier.symbols[0].scope.parent:
+            call = f"{accessor}()  # fetched once, before the work starts"
+            yield Prime(module.path, body_of(module, function), call)
+        elif cause:
+            reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk}"
+            raise Refused(Refusal(cause, reason, _PASS_IT))
+
+
+def _routes(reads: list[Site]) -> tuple[list[Site], list[Site]]:
+    """The functions that hold these reads or lead to them at task time, and each read or call on the way."""
+    found = {Site(s.module, function): None for s in reads if (function := s.module.scopes.function(s.node))}
+    todo, steps = list(found), list(reads)
+    for module, function in todo:
+        for role, site in callers(module, function):
+            outer = (
+                site.module.scopes.function(site.node)
+                if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
+                else None
+            )
+            if not outer or When.TASK not in when(*site):
+                continue
+            steps.append(site)
+            if (step := Site(site.module, outer)) not in found:
+                found[step] = None
+                todo.append(step)
+    return todo, steps
+
+
+def _escapes(function: Site) -> bool:
+    return any(role is Role.ESCAPE for role, _ in callers(*function))
+
+
+def _is_delicate(function: Site) -> bool:
+    module, node = function
+    names = [module.qualified(call.func) for call in module.scopes.calls_in.get(node, ())]
+    names += [module.qualified(decorator) for decorator in getattr(node, "decorator_list", ())]
+    return _escapes(function) or any(name.startswith("airflow.") and "ession" in name for name in names)
+
+
+def _may_raise(carrier: Carrier) -> bool:
+    made = [lookup(*site) for site in calls_made(*carrier.site)]
+    return any(found and not found.default and found.is_plain for found in made)
+
+
+def _goes_stale(carrier: Carrier, functions: list[Site]) -> bool:
+    """Whether the task's own work can change the value that a later first call would compute."""
+    module = carrier.module
+    own = list(calls_made(*carrier.site))
+    if any(last_name(call.func) in _CLOCK for _, call in own):
+        return True
+    io = [made for site in own if (made := io_of(*site))]
+    work = (
+        site for owner, function in functions for code in _body(function) for site in calls_made(owner, code)
+    )
+    if any(not made.connects for made in io) and any(map(_writes, work)):
+        return True
+    if (io or reads_environment(*carrier.site)) and any(
+        owner.scopes.function(change)
+        for owner in {f.module for f in functions}
+        for change in process_changes(owner)
+    ):
+        return True
+    shared = [module.definition(read) for read in carrier.inputs if not is_immutable(module.value_of(read))]
+    is_value = (found for found in shared if found and found.node and found.module.assigned_to(found.node))
+    return any(_is_acted_on(*site) for found in is_value for site in uses(*found).reads)
+
+
+def _body(function: Def | ast.Lambda) -> list[ast.AST]:
+    return [function.body] if isinstance(function, ast.Lambda) else [*function.body]
+
+
+def _writes(call: Site) -> bool:
+    made = io_of(*call)
+    return made.writes if made else bool(_WRITES.match(last_name(call.node.func)))
+
+
+def _is_acted_on(module: Module, read: ast.expr) -> bool:
+    """`frame.dropna(inplace=True)`: a method that is called for its effect."""
+    statement = module.scopes.statement(read)
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(call, ast.Call) and read in ast.walk(call.func) and not is_logging(module, call)

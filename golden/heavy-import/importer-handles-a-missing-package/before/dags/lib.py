@@ -1,0 +1,5 @@
+import sktime
+
+
+def load():
+    return sktime.sql("select 1")

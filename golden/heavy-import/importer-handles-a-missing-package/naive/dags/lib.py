@@ -1,0 +1,4 @@
+def load():
+    import sktime
+
+    return sktime.sql("select 1")

@@ -1,0 +1,19 @@
+import sqlite3
+
+from airflow import DAG
+from airflow.decorators import task
+
+connection = sqlite3.connect(":memory:")
+cursor = connection.cursor()
+cursor.execute("select 1 union select 2")  # the open stops
+STOPS = cursor.fetchall()
+connection.close()
+
+
+@task
+def total():
+    return len(STOPS)
+
+
+with DAG("flow", schedule=None):
+    total()

@@ -1,0 +1,17 @@
+from airflow.decorators import dag
+from airflow.decorators import task
+from airflow.models import Variable
+
+for team in ["a", "b"]:
+
+    @dag(dag_id=team, schedule=None)
+    def p():
+        @task
+        def f():
+            path = Variable.get("region") + "/" + team
+
+            return path
+
+        f()
+
+    p()

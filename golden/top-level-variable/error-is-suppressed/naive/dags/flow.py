@@ -1,0 +1,9 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+from contextlib import suppress
+
+BUCKET = "default"
+with suppress(Exception):
+    BUCKET = "{{ var.value.missing }}"
+with DAG("flow", schedule=None):
+    BashOperator(task_id="b", bash_command=f"echo {BUCKET} x")

@@ -1,0 +1,9 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+with DAG("flow", schedule=None):
+    BashOperator(
+        task_id="b",
+        bash_command=(f"echo --a {Variable.get('a')} --d {{{{ dag.dag_id }}}} --e {{x}} "),
+    )

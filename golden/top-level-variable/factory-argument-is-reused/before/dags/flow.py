@@ -1,0 +1,19 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.python import PythonOperator
+
+
+def make(cfg):
+    label = Variable.get("region") + cfg["t"]
+
+    def f():
+        return label
+
+    return PythonOperator(task_id=cfg["t"], python_callable=f)
+
+
+with DAG("flow", schedule=None):
+    cfg = {}
+    for t in ["a", "b"]:
+        cfg["t"] = t
+        make(cfg)

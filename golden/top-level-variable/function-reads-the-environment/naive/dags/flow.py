@@ -1,0 +1,24 @@
+import os
+
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.python import PythonOperator
+
+
+def table():
+    return Variable.get("schema") + "." + os.environ["STAGE"]
+
+
+os.environ["STAGE"] = "dev"
+os.environ["STAGE"] = "prod"
+
+
+def f():
+    DEV = table()
+    PROD = table()
+
+    return DEV, PROD
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="f", python_callable=f)

@@ -1,0 +1,27 @@
+from functools import cache
+
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.python import PythonOperator
+
+
+@cache
+def get_url():
+    return Variable.get("url")
+
+
+def send():
+    try:
+        print(get_url())
+    except Exception:
+        pass
+
+
+def f():
+    get_url()  # fetched once, before the work starts
+
+    send()
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="f", python_callable=f)

@@ -1,0 +1,20 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.python import PythonOperator
+
+ARGS = ["--region", Variable.get("region")]
+ARGS.append("--dry-run")
+
+
+def f():
+    return ARGS
+
+
+def g(*a):
+    return a
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="g", python_callable=g, op_args=ARGS) >> PythonOperator(
+        task_id="f", python_callable=f
+    )

@@ -1,0 +1,13 @@
+from airflow import DAG
+from airflow.operators.python import PythonOperator
+
+
+def f():
+    import pandas as pd
+
+    df = pd.DataFrame({"r": ["eu", "us"]})
+    return len(df.query("r == @REGION"))
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="f", python_callable=f)

@@ -1,0 +1,12 @@
+from airflow import DAG
+from airflow.operators.python import PythonOperator
+from a import get_bucket
+from b import get_bucket
+
+
+def f():
+    return get_bucket(), get_bucket()
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="f", python_callable=f)

@@ -1,0 +1,3 @@
+from airflow.models import Variable
+
+MODE = Variable.get("a")

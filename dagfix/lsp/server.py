@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -49,6 +50,8 @@ class Server(LanguageServer):
 
 
 def create(options: Options) -> Server:
+    # pygls warns of each cancellation that comes after its answer, and editors send many.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     server = Server(options)
     handlers: dict[str, Callable[..., object]] = {
         types.INITIALIZE: _initialize,

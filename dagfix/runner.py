@@ -103,8 +103,9 @@ def recover(workspace: Workspace) -> Workspace:
             if not path.endswith(JOURNAL_SUFFIX):
                 (root / path).unlink(missing_ok=True)
             elif restored := writer.recover(root / path, may_write):
-                names = ", ".join(workspace.shown(workspace.relative(each)) for each in restored)
-                terminal.note(f"an earlier run was killed in the middle of a fix; put back {names}")
+                names = ", ".join(workspace.shown(workspace.relative(each)) for each in restored[:5])
+                more = f" and {len(restored) - 5:,} more" * (len(restored) > 5)
+                terminal.note(f"an earlier run was killed in the middle of a fix; put back {names}{more}")
     return Workspace(root, [root / path for path in workspace.given], workspace.options)
 
 

@@ -66,6 +66,8 @@ def locked(folder: Path) -> Iterator[None]:
 def write_unit(changes: Sequence[Change]) -> None:
     """Write all of `changes`, or raise WriteError and leave every file as it was."""
     with signals_held(), ExitStack() as cleanup:
+        # Another run may have just made the same change.
+        changes = [change for change in changes if not _is_made(change)]
         staged = []
         for change in changes:
             with _blaming(change.location):
@@ -123,6 +125,11 @@ def replace_file(location: Path, data: bytes) -> None:
     location = Path(os.path.realpath(location))
     with _blaming(location):
         write_unit([Change(location, _current(location), data)])
+
+
+def _is_made(change: Change) -> bool:
+    with _blaming(change.location):
+        return _current(change.location) == change.after
 
 
 def _check(change: Change) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import os
 import re
 from typing import NamedTuple
 
@@ -56,7 +58,7 @@ def read(repository: Repository) -> CodeOwners:
         raise DagfixError(f"{path}: is 3 MB or more, so GitHub does not read it")
     if b"\0" in data:
         raise DagfixError(f"{path}: is not UTF-8; save it as UTF-8")
-    owners = CodeOwners(data.decode("utf-8-sig", "surrogateescape"))
+    owners = CodeOwners(os.fsdecode(data.removeprefix(codecs.BOM_UTF8)))
     for number in owners.invalid:
         terminal.note(f"{path}:{number}: GitHub skips this line as invalid, and so does dagfix")
     return owners

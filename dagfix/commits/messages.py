@@ -67,10 +67,11 @@ def rules_of(findings: Iterable[Finding]) -> list[str]:
 
 def title(fixed: Sequence[Finding], labels: Sequence[Label]) -> str:
     rules = rules_of(fixed)
-    if len(rules) == 1:
-        action = words(rules[0]).action
-    else:
-        action = "Do less work while DAGs are parsed" if _PARSE_TIME.issuperset(rules) else "Fix DAG files"
+    action = words(rules[0]).action
+    if len(rules) > 1:
+        action = (
+            "Do less work while DAGs are parsed" if _PARSE_TIME.issuperset(rules) else f"{action}, and more"
+        )
     whose = names(labels)
     scope = f"{whose[0]} and {len(whose) - 1} more" if len(whose) > 1 else "".join(whose)
     return printable(f"{action} ({scope})" if scope else action)
@@ -118,8 +119,9 @@ def changes_by_file(paths: Iterable[str], fixed: Iterable[Finding]) -> dict[str,
         assert finding.fix is not None
         note = f" {finding.fix.note}" if finding.fix.note else ""
         unsafe = " This fix is marked unsafe: check it." if finding.fix.unsafe else ""
+        remedy = finding.fix.title[:1].upper() + finding.fix.title[1:]
         what, verb, rest = finding.message.partition(" is ")
-        alike[finding.path, f"{verb}{rest}. {finding.fix.title}.{note}{unsafe}"][what] = None
+        alike[finding.path, f"{verb}{rest}. {remedy}.{note}{unsafe}"][what] = None
         for path in finding.fix.paths - {finding.path}:
             serves[path].add(finding.path)
     for (path, rest), things in alike.items():

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import subprocess
 
 import pexpect
@@ -174,6 +175,25 @@ def test_a_closed_pipe_is_quiet(project):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_closed_streams_are_no_crash(project):
+    done = subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *DAGFIX, "--fix"], cwd=project)
+    assert (done.returncode, (project / "dags/sales.py").read_text()) == (0, FAST)
+
+
+def test_files_past_the_limits_are_named_under_a_cap_on_memory_and_time(project):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    make(project, {"dags/deep.py": SLOW + "x = 1" + " + 1" * 100_000, "dags/huge.py": ""})
+    os.truncate(project / "dags/huge.py", 2**32)
+    os.mkfifo(project / "dags/pipe.py")
+    done = subprocess.run([*DAGFIX, "--fix"], cwd=project, capture_output=True, text=True, preexec_fn=cap)
+    assert done.returncode == 2 and (project / "dags/sales.py").read_text() == FAST
+    for start in ("deep.py: error: nested", "huge.py: error: larger than", "pipe.py: error: not a regular"):
+        assert f"dags/{start}" in done.stderr
+
+
 def test_a_patch_that_cannot_be_saved_is_an_error(project):
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*DAGFIX, "--diff"], cwd=project, stdout=full, stderr=subprocess.PIPE)

@@ -8,6 +8,7 @@ import pytest
 
 from dagfix.cli import COMMANDS
 from dagfix_codemods.rules import RULES
+from tests.support.checkout import checkout
 from tests.support.command import CHECKOUT, FAST, dagfix, make
 
 
@@ -23,7 +24,9 @@ def test_each_command_is_listed_and_has_help(tmp_path, command):
 
 
 def test_the_examples_in_help_run(tmp_path):
-    make(tmp_path, {"dags/sales.py": FAST, "known.json": '{"version": 1, "findings": []}'})
+    checkout(
+        tmp_path, {"dags/sales.py": FAST, "known.json": '{"version": 1, "findings": []}', "CODEOWNERS": ""}
+    )
     examples = dagfix(tmp_path, "--help").out.split("examples:\n")[1].split("\n\n")[0].splitlines()
     commands = [shlex.split(line.strip().split("  ")[0])[1:] for line in examples]
     assert {dagfix(tmp_path, *command).code for command in commands} == {0}

@@ -162,6 +162,12 @@ def test_a_second_run_waits_and_then_sees_that_the_file_changed(tmp_path):
     assert snapshot(tmp_path) == {"dags/sales.py": named(FAST, "first").encode()}
 
 
+def test_a_second_run_with_the_same_result_is_no_error(tmp_path):
+    first, second = planned(tmp_path), planned(tmp_path)
+    assert runner.write(*first).problems == runner.write(*second).problems == []
+    assert snapshot(tmp_path) == AFTER
+
+
 def test_text_that_a_files_encoding_cannot_hold_is_refused(tmp_path):
     workspace = open_workspace([make(tmp_path, {"dags/a.py": "# coding: latin-1\n"})])
     with mock.patch("dagfix_codemods.engine.fix", return_value=Outcome(changes={"dags/a.py": "# 日\n"})):

@@ -119,6 +119,7 @@ def as_json(diagnoses: list[Diagnosis], shown: Shown) -> dict[str, Any]:
                 "dags": [dag_of(entry, each.cause) for entry in each.dags],
                 "helper_of": list(map(shown, each.helper_of)),
                 "loaded": each.loaded,
+                "undecided": each.undecided,
                 "notes": each.notes,
             }
             for each in diagnoses

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def
-from dagfix_codemods.analysis.task_graph import Node, TaskGraph, group_id
+from dagfix_codemods.analysis.task_graph import Node, TaskGraph, graph_around, group_id
 from dagfix_codemods.analysis.tasks import Task, task_made, tasks_in
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal
 from dagfix_codemods.analysis.values import Value, constant, resolve, string
@@ -29,13 +28,16 @@ def skipped_joins(module: Module) -> list[SkippedJoin]:
     found: dict[ast.Call, SkippedJoin] = {}
     for branch in tasks_in(module):
         if "branch" in branch.kind.rpartition(".")[2].lower():
-            graph = TaskGraph(module, branch.call)
+            graph = graph_around(module, branch.call)
+            start = Node(branch.call)
+            order = graph.in_order(start)
             for chosen in _choices(graph, branch):
-                for join, skipped in _simulate(graph, Node(branch.call), chosen):
+                for join, skipped in _simulate(graph, start, order, chosen):
                     found.setdefault(join.call, SkippedJoin(join, branch, node_id(module, skipped.call)))
     return list(found.values())
 
 
+@remembered
 def node_id(module: Module, call: ast.Call) -> str:
     if task := task_made(module, call):
         given = task.arguments.items.get("task_id")
@@ -44,15 +46,12 @@ def node_id(module: Module, call: ast.Call) -> str:
     return group if isinstance(group, str) else string(Value(module, group)) if group else UNKNOWN
 
 
-def _simulate(graph: TaskGraph, branch: Node, chosen: set[Node]) -> Iterator[tuple[Task, Node]]:
+def _simulate(
+    graph: TaskGraph, branch: Node, order: list[Node], chosen: set[Node]
+) -> Iterator[tuple[Task, Node]]:
     """Each join that is skipped though one way into it ran, as if those before it were repaired."""
-    below = graph.below({branch})
     # Airflow spares a direct child that also follows a chosen task.
     skipped = graph.downstream[branch] - graph.below(chosen)
-    try:
-        order = list(TopologicalSorter({node: graph.upstream[node] & below for node in below}).static_order())
-    except CycleError:
-        return
     # A task that runs whatever happens, such as a clean-up, is not on the way that was chosen.
     taken = {branch}
     for node in order:
@@ -64,7 +63,7 @@ def _simulate(graph: TaskGraph, branch: Node, chosen: set[Node]) -> Iterator[tup
         if not (gone := upstream & skipped):
             continue
         task = task_made(graph.module, node.call)
-        rule = _trigger_rule(graph.module, node.call, task)
+        rule = _trigger_rule(graph.module, node.call)
         if rule is None and task and node in taken:
             yield task, min(gone, key=lambda each: (each.call.lineno, each.call.col_offset))
         elif rule is None or rule in _SKIPPED_BY_ONE or (rule in _SKIPPED_BY_ALL and gone == upstream):
@@ -72,8 +71,10 @@ def _simulate(graph: TaskGraph, branch: Node, chosen: set[Node]) -> Iterator[tup
             taken.discard(node)
 
 
-def _trigger_rule(module: Module, call: ast.Call, task: Task | None) -> str | None:
+@remembered
+def _trigger_rule(module: Module, call: ast.Call) -> str | None:
     """None for the default."""
+    task = task_made(module, call)
     if task is None:
         own = module.defined_as(call.func)
         block = (

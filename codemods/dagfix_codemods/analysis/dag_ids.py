@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple
 
+from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.registration import Built, built_by
 from dagfix_codemods.analysis.text import UNKNOWN
@@ -25,7 +26,7 @@ _SEARCHES = 10
 
 
 class Holder(NamedTuple):
-    """A place that surely registers an id."""
+    """A place that has an id."""
 
     path: str
     line: int
@@ -34,8 +35,11 @@ class Holder(NamedTuple):
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
-def other_holders(module: Module, dag_id: str, literals: Sequence[str] = ()) -> list[Holder]:
-    """The other files of the same DAG folder that register an id. `literals` are what it is made of."""
+def other_holders(module: Module, dag_id: str, literals: Sequence[str], *, sure: bool) -> list[Holder]:
+    """The other files of the same DAG folder that have an id. `literals` are what it is made of.
+
+    Unless `sure`, a definition counts even if it may not register: a fix may be about to change that.
+    """
     project, layout = module.project, module.project.layout
     folder = layout.dag_folder(module.path)
     if UNKNOWN in dag_id or folder is None:
@@ -43,20 +47,28 @@ def other_holders(module: Module, dag_id: str, literals: Sequence[str] = ()) -> 
     return [
         Holder(path, line)
         for path in sorted(set(_candidates(module, dag_id, literals)) - {module.path})
-        if layout.is_scanned(path) and layout.dag_folder(path) == folder
-        for line in _ids_of(project, path).get(dag_id, ())
+        if (layout.is_scanned(path) if sure else _is_not_ignored(project, path))
+        and layout.dag_folder(path) == folder
+        for line in _ids_of(project, path, sure).get(dag_id, ())
     ]
 
 
-def _ids_of(project: Project, path: str) -> dict[str, list[int]]:
+def _is_not_ignored(project: Project, path: str) -> bool:
+    ignored = all(project.layout.ignoring(path, version.major) for version in project.settings.airflow)
+    return not ignored and not project.layout.is_test(path)
+
+
+def _ids_of(project: Project, path: str, sure: bool) -> dict[str, list[int]]:
     def collect() -> dict[str, list[int]]:
         module, lines = project.module_or_none(path), defaultdict(list)
         for built in built_by(module) if module else ():
-            if not built.lost and not built.is_conditional:
+            if not (sure and (built.lost or built.is_conditional)):
                 lines[built.id].append(built.entry.lineno)
+        for dag in dags_in(module) if module and not sure and not project.imports.edges_to(path) else ():
+            lines[dag.id()].append(dag.node.lineno)
         return dict(lines)
 
-    return project.fact(("dag ids", path), collect)
+    return project.fact(("dag ids", path, sure), collect)
 
 
 def _candidates(module: Module, dag_id: str, literals: Sequence[str]) -> Iterator[str]:

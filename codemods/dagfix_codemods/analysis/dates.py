@@ -13,7 +13,7 @@ from dagfix_codemods.analysis.calls import callee, last_name, parameter, passed_
 from dagfix_codemods.analysis.dags import Dag, dags_in
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.tasks import task_made
-from dagfix_codemods.analysis.timing import When, is_task_body, when
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, is_task_body, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.analysis.values import binding_at
 
@@ -62,7 +62,7 @@ def course(module: Module, reading: ast.Call) -> Course:
         fresh = [step for step in steps or () if step not in seen and len(step[1]) < 5]
         seen.update(fresh)
         todo += fresh
-    found.landings = [each for each in found.landings if When.PARSE in when(*each.call)]
+    found.landings = [each for each in found.landings if when(*each.call) & MAYBE_PARSE]
     return found
 
 

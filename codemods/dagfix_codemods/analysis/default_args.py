@@ -82,6 +82,9 @@ def candidates(module: Module) -> Iterator[ast.expr]:
         written = [(module.assigned_to(b), s) for s in scope.symbols.values() for b in s.bindings]
         if isinstance(owner, Def) and isinstance(last := owner.body[-1], ast.Return):
             written.append((last.value, module.scopes.symbol_of[owner]))
+        if isinstance(owner, Def):
+            defaults = (*owner.args.defaults, *owner.args.kw_defaults)
+            written += ((default, module.scopes.symbol_of[owner]) for default in defaults)
         for value, symbol in written:
             for found in _dicts(module, value) if value else ():
                 if symbol in named or any(_TASK_ARGUMENT.fullmatch(key) for key, _ in items_of(found)):
@@ -140,6 +143,19 @@ def item_taken(module: Module, node: ast.expr) -> tuple[ast.expr, str | None] | 
     return item, key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
 
 
+def is_listed(module: Module, node: ast.expr) -> bool:
+    """`node.items()` and its kin."""
+    return last_name(module.parents[node]) in ("items", "keys", "values")
+
+
+def _parameter_with_default(signature: ast.arguments, default: ast.expr) -> ast.arg:
+    if default in signature.kw_defaults:
+        return signature.kwonlyargs[signature.kw_defaults.index(default)]
+    return [*signature.posonlyargs, *signature.args][
+        signature.defaults.index(default) - len(signature.defaults)
+    ]
+
+
 def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site, Sharing]]:
     module, node = site
     parent = module.parents[node]
@@ -149,6 +165,10 @@ def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site,
         _record_item(module, *taken, sharing, found)
     elif isinstance(parent, ast.Attribute) and parent.attr in MUTATORS:
         _record_method(module, parent, sharing, found)
+    elif is_listed(module, node):
+        found.reads.append(Use(site, sharing))
+    elif isinstance(parent, ast.arguments):
+        yield from _held_by(Site(module, _parameter_with_default(parent, node)), sharing, found)
     elif isinstance(parent, ast.Assign | ast.AnnAssign):
         for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
             yield from _held_by(Site(module, target), sharing, found)

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from dagfix_codemods.airflow.names import TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.calls import decorator_names, last_name
-from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.tasks import task_made, tasks_in
 from dagfix_codemods.analysis.values import Value, binding_at, resolve
 
 _MAX_DEPTH = 200
+#: Each `if` around some code, and whether that is in its first arm.
+Conditions = frozenset[tuple[ast.AST, bool]]
 
 
 class Node(NamedTuple):
@@ -27,14 +29,12 @@ class Node(NamedTuple):
 
 
 class TaskGraph:
-    def __init__(self, module: Module, seen_from: ast.AST) -> None:
-        """Only edges that are made whenever `seen_from` runs."""
+    def __init__(self, module: Module, given: Conditions) -> None:
         self.module = module
         self.upstream: defaultdict[Node, set[Node]] = defaultdict(set)
         self.downstream: defaultdict[Node, set[Node]] = defaultdict(set)
-        given = self._conditions(seen_from)
         for node, before, after in self._links():
-            if self._conditions(node) <= given:
+            if _conditions(module, node) <= given:
                 self._connect(before, after)
 
     def below(self, start: set[Node]) -> set[Node]:
@@ -45,9 +45,17 @@ class TaskGraph:
             found |= self.downstream[node]
         return found
 
-    def _conditions(self, node: ast.AST) -> set[tuple[ast.AST, bool]]:
-        above = self.module.scopes.ancestors(node)
-        return {(parent, child in parent.body) for parent, child in above if isinstance(parent, ast.If)}
+    def in_order(self, start: Node) -> list[Node]:
+        """A node and all that follows it, each after its upstream nodes. Empty if they form a cycle."""
+        from graphlib import CycleError, TopologicalSorter
+
+        below = self.below({start})
+        try:
+            return list(
+                TopologicalSorter({node: self.upstream[node] & below for node in below}).static_order()
+            )
+        except CycleError:
+            return []
 
     def _connect(self, before: list[ast.Call], after: list[ast.Call]) -> None:
         for first in before:
@@ -110,6 +118,21 @@ class TaskGraph:
         for read in self.module.scopes.symbol_of[name].reads:
             if last_name(parents[read]) == "append" and read.lineno <= name.lineno:
                 yield from getattr(parents[parents[read]], "args", ())
+
+
+def graph_around(module: Module, node: ast.AST) -> TaskGraph:
+    """The edges that are made whenever a node runs."""
+    return _graph(module, _conditions(module, node))
+
+
+@remembered
+def _graph(module: Module, given: Conditions) -> TaskGraph:
+    return TaskGraph(module, given)
+
+
+def _conditions(module: Module, node: ast.AST) -> Conditions:
+    above = module.scopes.ancestors(node)
+    return frozenset((parent, child in parent.body) for parent, child in above if isinstance(parent, ast.If))
 
 
 def group_id(module: Module, call: ast.Call) -> ast.expr | str | None:

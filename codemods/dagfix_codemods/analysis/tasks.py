@@ -88,6 +88,7 @@ def task_made(module: Module, call: ast.Call) -> Task | None:
 _CHAINED = ("override", "partial", "expand", "expand_kwargs")
 
 
+@remembered
 def tasks_in(module: Module) -> list[Task]:
     outermost = (c for c in module.scopes.calls if getattr(module.parents[c], "attr", "") not in _CHAINED)
     made = (task_made(module, c) for c in outermost if getattr(module.parents[c], "func", None) is not c)

@@ -7,7 +7,7 @@ import re
 
 from dagfix_codemods.airflow.config import may_auto_register
 from dagfix_codemods.analysis.dag_ids import other_holders
-from dagfix_codemods.analysis.dags import Dag
+from dagfix_codemods.analysis.dags import Dag, dags_in
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.registration import Built, Loss, built_by
@@ -32,10 +32,14 @@ def appearance_hazard(module: Module, dag: Dag) -> Refusal | None:
     """What could go wrong once `module` registers this DAG."""
     literals: list[str] = []
     dag_id = dag.id(literals)
-    own = [
-        f"line {b.entry.lineno}" for b in built_by(module) if b.id == dag_id and b.dag.node is not dag.node
+    rivals = [
+        *((b.dag, b.id, b.entry) for b in built_by(module)),
+        *((d, d.id(), d.node) for d in dags_in(module)),
     ]
-    if UNKNOWN not in dag_id and (taken := own or other_holders(module, dag_id, literals)):
+    own = [
+        f"line {at.lineno}" for other, its_id, at in rivals if its_id == dag_id and other.node is not dag.node
+    ]
+    if UNKNOWN not in dag_id and (taken := own or other_holders(module, dag_id, literals, sure=False)):
         return Refusal(
             "id-taken", f"{taken[0]} already has that id", "give it an id of its own, or delete it"
         )

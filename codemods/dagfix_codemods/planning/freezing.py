@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.default_args import Journey, Sharing, copy_made, item_taken
+from dagfix_codemods.analysis.default_args import Journey, Sharing, copy_made, is_listed, item_taken
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Edit, Replace
@@ -99,7 +99,7 @@ def freeze_dict(module: Module, name: ast.Name, literal: ast.expr, way: Journey)
 
 def _works_on_a_proxy(read: Site) -> bool:
     copy = copy_made(*read)
-    return bool(item_taken(*read) or (copy and not isinstance(copy, ast.BinOp)))
+    return bool(item_taken(*read) or is_listed(*read) or (copy and not isinstance(copy, ast.BinOp)))
 
 
 def _can_copy(read: Site) -> bool:

@@ -34,7 +34,7 @@ def check(module: Module) -> Iterator[Finding]:
             where = "an earlier turn of the loop" if earlier is built.entry else f"line {earlier.lineno}"
         else:
             first[built.id] = built.entry
-            where = ", ".join(map(str, other_holders(module, built.id, literals)[:3]))
+            where = ", ".join(map(str, other_holders(module, built.id, literals, sure=True)[:3]))
         if where:
             reported.add(built.id)
             yield module.finding(

@@ -8,7 +8,7 @@ from dagfix_codemods.analysis.branches import node_id
 from dagfix_codemods.analysis.dags import dags_in, shown_id
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.tasks import Task, tasks_in
-from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
 from dagfix_codemods.model import Finding, Fix, Refusal, Rule
 from dagfix_codemods.planning.arguments import with_argument
 from dagfix_codemods.planning.places import spell
@@ -35,7 +35,9 @@ def _has_none(task: Task) -> bool:
         return False
     if "sensor" in task.kind.lower() and task.may_get("timeout"):
         return False
-    return all(dag.default_args.complete for dag in task.dags) and When.PARSE in when(task.module, task.call)
+    return all(dag.default_args.complete for dag in task.dags) and bool(
+        when(task.module, task.call) & MAYBE_PARSE
+    )
 
 
 def _remedy(task: Task) -> Fix | Refusal:

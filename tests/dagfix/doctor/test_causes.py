@@ -221,6 +221,7 @@ def test_loading_finds_what_source_cannot(seen, major, tmp_path):
         "dags/off.py": f"{HEAD}if len(__name__) < 0:\n{INDENTED}",
         "dags/secret.py": "from airflow.models import Variable\nint(Variable.get('token'))\n" + OTHER,
         "dags/unset.py": "from airflow.models import Variable\nVariable.get('region')\n" + OTHER,
+        "dags/shell.py": "import subprocess\nsubprocess.run(['true'])\n" + OTHER,
         "variables.json": '{"token": "hunter2-hunter2"}',
     }
     arguments = [
@@ -239,9 +240,11 @@ def test_loading_finds_what_source_cannot(seen, major, tmp_path):
         "dags/exception.py": ("the import fails", 2),
         "dags/slow.py": ("too slow", 2),
         "dags/secret.py": ("the import fails", 2),
+        "dags/shell.py": ("the import fails", 2),
         "dags/unset.py": ("the import fails", 2),
     }
     assert causes["dags/exception.py"]["sentence"] == "KeyError: 'NOT_SET'"
+    assert [path for path, file in report.items() if file["undecided"]] == ["dags/shell.py"]
     assert "timeout of 4 s" in causes["dags/slow.py"]["sentence"]
     states = [
         (dag["id"], dag["cause"] and dag["cause"]["kind"]) for dag in report["dags/computed.py"]["dags"]

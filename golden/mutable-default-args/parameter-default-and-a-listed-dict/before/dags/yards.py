@@ -1,0 +1,18 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+ARGS = {"owner": "parks"}
+
+
+def yard(name, args={"email": ["yards@example.org"]}):
+    with DAG(name, schedule=None, default_args=args):
+        BashOperator(task_id="work", bash_command="echo done")
+
+
+yard("yards")
+
+with DAG("sheds", schedule=None, default_args=ARGS, tags=list(ARGS.values())):
+    BashOperator(task_id="work", bash_command="echo done")
+
+with DAG("huts", schedule=None, default_args=ARGS):
+    BashOperator(task_id="work", bash_command="echo done")

@@ -19,7 +19,8 @@ IGNORED = {
     "python_callable_name": "holds the name of the module; the function's own name is compared",
 }
 NOTHING = "<nothing>"
-_VARYING = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|(?:\b[0-9a-f]{6,}\b|[\d.])+")
+_RANDOM_ID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|[0-9a-f]{8,}|(?<![^\W_])[0-9a-f]{4,}(?![^\W_])"
+_VARYING = re.compile(rf"(?:{_RANDOM_ID}|[\d.])+")
 _MOMENT = re.compile(r"<\d{4}-\d\d-\d\d.*>|\d{10}\.\d+")
 
 
@@ -66,6 +67,10 @@ def compare(before: FileObservation, after: FileObservation) -> list[Difference]
         field = f"Variable {key} ({after.keys[key]})"
         found.append(Difference(after.path, "", "", field, "<not read>", "<read>"))
     return found
+
+
+def may_be_chance(difference: Difference) -> bool:
+    return all(re.search(rf"\d|{_RANDOM_ID}", str(side)) for side in (difference.before, difference.after))
 
 
 def is_chance(difference: Difference, again: Difference) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from dagfix.live.compare import NOTHING, Difference, compare, is_chance
+from dagfix.live.compare import NOTHING, Difference, compare, is_chance, may_be_chance
 from dagfix.live.observation import Asked, FileObservation, Observation
 from dagfix.live.session import Session, Tree
 
@@ -117,7 +117,7 @@ def _judge_once(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
     news = _observe(session, [_meeting(new, seen) for (_, new), seen in zip(pairs, olds, strict=True)])
     verdicts = [_verdict(old, new) for old, new in zip(olds, news, strict=True)]
     doubts = [
-        replace(old, only={found.path for found in verdict.differences if _has_digits(found)})
+        replace(old, only={found.path for found in verdict.differences if may_be_chance(found)})
         for (old, _), verdict in zip(pairs, verdicts, strict=True)
     ]
     for verdict, again in zip(verdicts, _observe(session, doubts), strict=True):
@@ -139,10 +139,6 @@ def _observe(session: Session, trees: Sequence[Tree]) -> list[Observation]:
     distinct = [t for n, t in enumerate(trees) if (t.only is None or t.only) and t not in trees[:n]]
     seen = session.observe(distinct)
     return [seen[distinct.index(tree)] if tree in distinct else Observation() for tree in trees]
-
-
-def _has_digits(difference: Difference) -> bool:
-    return all(any(map(str.isdigit, str(side))) for side in (difference.before, difference.after))
 
 
 def _drop_chance(file: FileVerdict, again: FileObservation) -> None:

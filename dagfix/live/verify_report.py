@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from dagfix.live import wording
@@ -84,8 +85,16 @@ def excerpts(difference: Report) -> list[str]:
 
 
 def text(report: Report) -> Iterator[Line]:
-    for file in report["files"]:
-        yield from _file_lines(file)
+    # The worst come last, where the eye lands, and files that need the same step are told it once.
+    order = (Status.SAME, Status.NOT_VERIFIED, Status.DIFFERENT)
+
+    def group(file: Report) -> tuple[int, str]:
+        return order.index(file["status"]), file.get("next_step", "")
+
+    for (_, next_step), files in groupby(sorted(report["files"], key=group), group):
+        for file in files:
+            yield from _file_lines(file)
+        yield from [f"  next: {next_step}"] * bool(next_step)
     for new in report["new_dags"]:
         yield [(new["path"], "bold"), (f"  new DAG {new['dag']}", "green")]
     if any(file["status"] != Status.SAME or _caveat(file) for file in report["files"]):
@@ -119,8 +128,6 @@ def _file_lines(file: Report) -> Iterator[Line]:
         yield [("    after:  ", "dim"), (after, "green")]
     if (more := len(file["differences"]) - _SHOWN_PER_FILE) > 0:
         yield f"  and {more:,} more, which --output-format json lists"
-    if file.get("next_step"):
-        yield f"  next: {file['next_step']}"
 
 
 def _caveat(file: Report) -> str:

@@ -12,6 +12,7 @@ FIELDS = [
     "BashOperator(task_id=ID, bash_command='env', env={'A': <str>, 'B': 'b'})",
     'BashOperator(task_id=ID, bash_command=f"run {<any>} --on {{{{ ds }}}}")',
     "BashOperator(task_id=ID, bash_command='run ' + <str> + ' now')",
+    "PythonOperator(task_id=ID, python_callable=ECHO, op_kwargs={'a': <any>, 'b': [<str>]})",
     "BashOperator(task_id=ID, bash_command='run ' + <str>)",
     "BashOperator(task_id=ID, bash_command='echo ${' + <str> + '} .')",
     "BashOperator(task_id=ID, bash_command='{% raw %}' + <str> + '{% endraw %} .')",
@@ -21,7 +22,6 @@ FIELDS = [
     "BashOperator(task_id=ID, bash_command='true', doc_md=<str>)",
     "BashOperator(task_id=ID + str(<int>), bash_command='true')",
     "BashOperator.partial(task_id=ID, env={'A': <str>}).expand(bash_command=['a', <str> + ' .'])",
-    "PythonOperator(task_id=ID, python_callable=ECHO, op_kwargs={'a': <any>, 'b': [<str>]})",
     "PythonOperator(task_id=ID, python_callable=ECHO, op_args=[<any>, (<str>, 1)])",
     "PythonOperator(task_id=ID, python_callable=ECHO, op_kwargs=<dict>)",
     "PythonOperator(task_id=ID, python_callable=ECHO, op_args=<list>)",
@@ -37,6 +37,18 @@ FIELDS = [
     "    BashOperator(task_id=ID + str(NAME), bash_command='env', env={'A': <str>})",
     "for NAME in 'ab':\n    BashOperator(task_id=ID + NAME, bash_command='true', queue=<str>)",
     "[PythonOperator(task_id=ID + t, python_callable=ECHO, op_args=[t, <any>]) for t in 'ab']",
+    "for NAME in ('region', 'digits'):\n    NAME_value = Variable.get(NAME)\n"
+    "    PythonOperator(task_id=ID + NAME, python_callable=lambda: NAME_value, op_args=[])\n"
+    "    BashOperator(task_id=ID + NAME, bash_command='env', env={'A': NAME_value})",
+    "NAME = <str>\nBashOperator(task_id=ID, bash_command='env', env={'A': NAME})\n"
+    "PythonOperator(task_id=ID, python_callable=lambda: NAME)",
+    "NAME = ['run', <str>]\nNAME += ['--to', <str>, '.']\n"
+    "BashOperator(task_id=ID, bash_command=' '.join(NAME))",
+    "NAME = {'A': <str>}\nBashOperator(task_id=ID, bash_command='env', env=NAME)\n"
+    "PythonOperator(task_id=ID, python_callable=lambda: len(NAME['A']))",
+    "BashOperator(task_id=ID, bash_command='run {{ \\'%s\\' }} .' % str(<int>))",
+    "BashOperator(task_id=ID, bash_command='{# ' + <str> + ' #} {{ ds -}} ' + <str> + ' .')",
+    "PythonOperator(task_id=ID, python_callable=ECHO, op_kwargs={'a': <str> + '.sql'}, templates_exts=['.hql'])",
     "if <str> == 'north':\n    BashOperator(task_id=ID, bash_command='env', env={'A': <str>})",
     "with TaskGroup(ID, tooltip=<str>):\n    BashOperator(task_id=ID, bash_command='env', env={'A': <str>})",
 ]
@@ -45,6 +57,7 @@ CALLABLES = [
     "def NAME():\n    return <any>",
     'def NAME():\n    """Works."""\n    return <any>, <any>',
     "def NAME(): return <any>",
+    "def NAME_part():\n    return <any>\n\n\ndef NAME():\n    return NAME_part(), <any>",
     "def NAME(given=<any>):\n    return given",
     "def NAME(frame: pd.DataFrame = None):\n    return pd.isna(frame), <any>",
     "def NAME() -> np.ndarray:\n    return np.array([<int>]).tolist()",
@@ -71,11 +84,24 @@ CALLABLES = [
     "    return NAME_own, Variable.get('config', deserialize_json=True)",
     "def NAME_wrap(function):\n    found = <any>\n\n    @functools.wraps(function)\n    def call():\n"
     "        return found, function()\n\n    return call\n\n\n@NAME_wrap\ndef NAME():\n    return <any>",
+    "def NAME():\n    shared = 'own'\n    return shared, <any>",
+    "NAME_value = <any>\n\n\ndef NAME():\n    return [NAME_value for NAME_value in 'ab'], NAME_value",
+    "NAME_value = <any>\n\n\ndef NAME():\n    get_NAME_value = cache = 1\n"
+    "    return NAME_value, get_NAME_value, cache",
+    "NAME_array = np.arange(<int> % 5)\n\n\ndef NAME():\n"
+    "    return NAME_array.tolist(), isinstance(NAME_array, np.ndarray)",
+    "def NAME():\n    try:\n        return numpy.linalg.inv([[0]])\n"
+    "    except np.linalg.LinAlgError:\n        return <any>",
+    "class NAME_job:\n    size = <int>\n\n    def run(self):\n"
+    "        return self.size, <any>\n\n\nNAME = NAME_job().run",
+    "def NAME_part(given):\n    return given, <any>\n\n\nNAME_parts = {'a': NAME_part}\n\n\n"
+    "def NAME():\n    return NAME_parts['a'](1), list(map(NAME_part, [2]))",
     "def NAME_make(given):\n    return lambda: (given, <any>)\n\n\nNAME = NAME_make(<any>)",
 ]
-#: These two hold only at a module's top level.
+#: These hold only at a module's top level.
 GLOBAL_CALLABLES = [
     "NAME_total = <int>\n\n\ndef NAME():\n    global NAME_total\n    NAME_total += 1\n    return NAME_total",
+    "NAME_value = <any>\n\n\ndef NAME():\n    return eval('NAME_value')",
     "NAME_value = <any>\n\n\ndef NAME():\n    return globals()['NAME_value']",
 ]
 _OPERATOR = """\
@@ -139,7 +165,7 @@ BUILDERS = [
 ]
 #: Arguments of a DAG, each after the statement that it needs.
 DAG_ARGUMENTS = [
-    *[("", "")] * 6,
+    *[("", "")] * 4,
     ("", "description=<str>"),
     ("", "render_template_as_native_obj=True"),
     ("", "jinja_environment_kwargs={'variable_start_string': '[[', 'variable_end_string': ']]'}"),
@@ -163,7 +189,7 @@ class Program:
 
 @st.composite
 def programs(draw):
-    source = Source(lambda options: options[draw(st.integers(0, len(options) - 1))])
+    source = Source(lambda options: options[draw(st.sampled_from(range(len(options))))])
     has_export = source.one_in(4)
     builder = _Builder(source, Values(source, has_export))
     for name in ENTRIES[: 1 + source.one_in(3)]:
@@ -176,6 +202,7 @@ def programs(draw):
 class _Builder:
     def __init__(self, source, values):
         self.source, self.choose, self.fill = source, source.choose, values.fill
+        self._meddle = values.meddle
         self._builders, self._arguments = [], []
 
     def dag(self, top):
@@ -184,11 +211,17 @@ class _Builder:
         body = top.child()
         for _ in range(self.choose([1, 2, 3, 4])):
             self.choose([self._field, self._field, self._callable, self._callable, self._builder])(body)
+            if self.source.one_in(4):
+                self._meddle(self.choose(self.source.visible(body)))
         opening, closing = self.choose(
             [
                 ("with DAG(ARGUMENTS):", ""),
                 ("with DAG(ARGUMENTS) as NAME:", ""),
                 ("@dag(ARGUMENTS)\ndef NAME():", "\n\n\nNAME()"),
+                (
+                    "def NAME():\n  with DAG(ARGUMENTS) as made:",
+                    "\n  return made\n\n\nglobals()['built_NAME'] = NAME()",
+                ),
             ]
         )
         opening = self.fill(top, opening).replace("ARGUMENTS", arguments)
@@ -198,7 +231,7 @@ class _Builder:
         known = [each for each in self._arguments if each[0] in self.source.visible(top)]
         if known and not self.source.one_in(3):
             return f"default_args={self.source.take(top, *self.choose(known))}"
-        statement, argument = self.choose(DAG_ARGUMENTS)
+        statement, argument = self.source.shape(DAG_ARGUMENTS)
         if not statement:
             return self.fill(top, argument)
         self._arguments.append(self._define(self.source.shared_home(top), "ARGS", statement))
@@ -217,18 +250,22 @@ class _Builder:
         body.add(first + "".join(f"'{self.source.fresh('t')}'{part}" for part in rest))
 
     def _field(self, body):
-        self._use(body, self.choose(FIELDS), self.source.fresh("part"))
+        self._use(body, self.source.shape(FIELDS), self.source.fresh("part"))
 
     def _callable(self, body):
         home = self.choose(self.source.visible(body))
         shapes = CALLABLES if home.parent else CALLABLES + GLOBAL_CALLABLES
-        name = self.source.take(body, *self._define(home, "work", self.choose(shapes)))
+        home, name = self._define(home, "work", self.source.shape(shapes))
+        if home.module is not body.module and self.source.one_in(5):
+            late = f"def NAME():\n    from {home.module.name} import {name}\n\n    return {name}()"
+            home, name = self._define(body.module.top, "late", late)
+        name = self.source.take(body, home, name)
         self._use(body, "PythonOperator(task_id=ID, python_callable=NAME)", name)
 
     def _builder(self, body):
         known = [each for each in self._builders if each[0] in self.source.visible(body)]
         if not known or self.source.one_in(2):
-            definition, use = self.choose(BUILDERS)
+            definition, use = self.source.shape(BUILDERS)
             known = [(*self._define(self.source.shared_home(body), "build", definition), use)]
             self._builders += known
         home, name, use = self.choose(known)

@@ -53,9 +53,15 @@ class Source:
         self.choose = choose
         self.modules = {name: Module(name) for name in (*HELPERS, *ENTRIES, "kit.__init__")}
         self._names = 0
+        # Nearly every program of only unusual shapes is refused whole. Faults hide where one meets plain code.
+        self._plainness = choose([1, 2, 4])
 
     def one_in(self, n):
         return self.choose(range(n)) == n - 1
+
+    def shape(self, shapes):
+        """The first few of each table are those that the rules handle best."""
+        return self.choose(shapes if self.one_in(self._plainness) else shapes[:4])
 
     def fresh(self, stem):
         self._names += 1

@@ -51,7 +51,7 @@ IMPORTS = {
 SOURCES = {
     "str": [
         "Variable.get('region')",
-        "Variable.get('region')",
+        "Path('dags/name.txt').read_text().strip()",
         "Variable.get('odd-key')",
         "Variable.get(key='digits')",
         "Variable.get('tier', 'gold')",
@@ -65,18 +65,17 @@ SOURCES = {
         "Variable.get('config', deserialize_json=True)['items']",
         "BaseHook.get_connection('store').host",
         "BaseHook.get_connection('store').extra_dejson['mode']",
-        "Path('dags/name.txt').read_text().strip()",
         "open('dags/name.txt').readline()[:3]",
         "'plain'",
     ],
     "int": [
         "int(Variable.get('count'))",
+        "int(np.sum([1, 2]))",
         "int(Variable.get('digits'))",
         "Variable.get('unset', 2)",
         "Variable.get('count', deserialize_json=True)",
         "BaseHook.get_connection('store').port",
         "sqlite3.connect(':memory:').execute('select 2').fetchone()[0]",
-        "int(np.sum([1, 2]))",
         "int(numpy.linalg.norm([3, 4]))",
         "int(prod([2, 2]))",
         "2",
@@ -153,6 +152,11 @@ BINDINGS = {
         "if <int> > 2:\n    NAME = <KIND>\nelse:\n    NAME = <KIND>",
         "try:\n    NAME = <KIND>\nexcept KeyError:\n    NAME = None",
         "NAME_first = <KIND>\nNAME = NAME_first\ndel NAME_first",
+        "shared = <KIND>\nNAME = shared",
+        "NAME = (NAME_first := <KIND>)",
+        "for NAME in [<KIND>, <KIND>]:\n    pass",
+        "NAME_all = {'a': <KIND>, 'b': <str>}\nNAME = NAME_all['a']",
+        "NAME = <KIND> if Variable.get('region') else Variable.get('unset')",
         "NAME_first = <KIND>\nNAME = NAME_first\nNAME_first = None",
     ],
     "str": [
@@ -166,12 +170,41 @@ BINDINGS = {
         "NAME_db = sqlite3.connect(':memory:')\nNAME_db.execute('create table t as select 4')\n"
         "NAME = NAME_db.execute('select * from t').fetchone()[0]",
         "NAME_array = np.arange(3)\nNAME = int(NAME_array.sum())",
+        "try:\n    import numpy as NAME_np\nexcept ImportError:\n    NAME_np = None\n"
+        "NAME = 1 if NAME_np else 2",
     ],
     "list": [
         "NAME = list(<list>)\nNAME.append(<str>)",
         "NAME = []\nfor NAME_key in ('region', 'digits'):\n    NAME.append(Variable.get(NAME_key))",
     ],
     "dict": ["NAME = {'size': 1}\nNAME['host'] = <str>", "NAME = dict(<dict>)\nNAME.update(size=<int>)"],
+}
+#: Statements that do something to NAME, a value that is already bound and perhaps already used.
+MEDDLING = {
+    "any": [
+        "NAME = <KIND>",
+        "assert NAME is not None",
+        "print(NAME)",
+        "if __name__ == '__main__':\n    print(NAME)",
+        "OTHER = NAME",
+        "OTHER = [NAME, {'a': NAME}]",
+        "def OTHER():\n    return NAME\n\n\nOTHER()",
+        "def OTHER():\n    return NAME",
+    ],
+    "str": ["NAME += '-more'"],
+    "int": ["NAME += 1"],
+    "list": [
+        "NAME.append('late')",
+        "NAME += ['late']",
+        "NAME.reverse()",
+        "OTHER = NAME\nOTHER.insert(0, <str>)",
+    ],
+    "dict": [
+        "NAME['host'] = <str>",
+        "NAME.update(size=7)",
+        "NAME.setdefault('more', <str>)",
+        "def OTHER(given):\n    given['size'] = 8\n\n\nOTHER(NAME)",
+    ],
 }
 #: Definitions of NAME, each with the use that gives a KIND.
 PROVIDERS = {
@@ -182,6 +215,14 @@ PROVIDERS = {
         ("def NAME(given=<KIND>):\n    return given", "NAME()"),
         ("@functools.lru_cache(maxsize=None)\ndef NAME():\n    return <KIND>", "NAME()"),
         ("NAME = lambda: <KIND>", "NAME()"),
+        ("def NAME(given=None):\n    return <KIND> if given is None else given", "NAME()"),
+        (
+            "NAME_kept = []\n\n\ndef NAME():\n    NAME_kept[:] = NAME_kept or [<KIND>]\n"
+            "    return NAME_kept[0]",
+            "NAME()",
+        ),
+        ("class NAME:\n    @property\n    def value(self):\n        return <KIND>", "NAME().value"),
+        ("class NAME_base:\n    value = <KIND>\n\n\nclass NAME(NAME_base):\n    pass", "NAME.value"),
         ("class NAME:\n    value = <KIND>", "NAME.value"),
         ("class NAME:\n    def __init__(self):\n        self.value = <KIND>", "NAME().value"),
         ("class NAME:\n    @staticmethod\n    def get():\n        return <KIND>", "NAME.get()"),
@@ -240,20 +281,35 @@ class Values:
             ]
         return self.choose(ways)(scope, kind, depth + 1)
 
+    def meddle(self, scope):
+        homes = self.source.visible(scope)
+        if known := [(home, name) for home in homes for name in home.values]:
+            home, name = self.choose(known)
+            kind, spelling = home.values[name], self.source.take(scope, home, name)
+            shape = self.choose(MEDDLING["any"] + 2 * MEDDLING[kind]).replace("KIND", kind)
+            # In a function, to bind a name is to make it another variable.
+            if scope.parent and home is not scope and re.match(r"NAME \+?=", shape):
+                scope = scope.module.top
+            scope.add(
+                self.fill(scope, shape).replace("NAME", spelling).replace("OTHER", self.source.fresh("other"))
+            )
+
     def _inline(self, scope, kind, depth):
-        return self.fill(scope, self.choose(self._sources[kind]))
+        return self.fill(scope, self.source.shape(self._sources[kind]))
 
     def _derived(self, scope, kind, depth):
-        return self.fill(scope, self.choose(DERIVED[kind]), depth)
+        return self.fill(scope, self.source.shape(DERIVED[kind]), depth)
 
     def _known(self, scope, kind, depth):
         homes = self.source.visible(scope)
         known = [(home, name) for home in homes for name, each in home.values.items() if each == kind]
-        return self.source.take(scope, *self.choose(known)) if known else self._inline(scope, kind, depth)
+        return (
+            self.source.take(scope, *self.choose(known[::-1])) if known else self._inline(scope, kind, depth)
+        )
 
     def _constant(self, scope, kind, depth):
         home = self.choose(self.source.visible(scope))
-        shape = self.choose(BINDINGS["any"] + BINDINGS[kind]) if self.source.one_in(2) else "NAME = <KIND>"
+        shape = self.source.shape(BINDINGS["any"] + BINDINGS[kind])
         return self._bind(scope, home, kind, self.fill(home, shape.replace("KIND", kind), depth))
 
     def _bind(self, scope, home, kind, statement):
@@ -269,7 +325,7 @@ class Values:
             _, home, name, use = self.choose(known)
         else:
             home, name = self.source.shared_home(scope), self.source.fresh("get")
-            shapes = self.choose(PROVIDERS["any"] + PROVIDERS[kind])
+            shapes = self.source.shape(PROVIDERS["any"] + PROVIDERS[kind])
             definition, use = (shape.replace("KIND", kind) for shape in shapes)
             home.add(self.fill(home, definition, depth).replace("NAME", name))
             self._providers.append((kind, home, name, use))

@@ -1,15 +1,18 @@
 """How files are run: apart from each other, guarded, counted exactly, and with nothing left behind."""
 
+import ast
 import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from dagfix.errors import DagfixError
+from dagfix.live import session
 from dagfix.live.observation import Place
 from dagfix.live.session import Options, open_session
 from dagfix.live.work import work_of
@@ -163,14 +166,25 @@ def test_nothing_of_the_users_is_touched_whatever_the_environment_says(seen):
     assert {path.name for path in seen[1].iterdir()} <= {"psycopg2.py", "__pycache__"}
 
 
+def test_the_probe_needs_only_the_standard_library_of_python_3_8():
+    tree = ast.parse(Path(session.__file__).with_name("probe.py").read_text(), feature_version=(3, 8))
+    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names - {
+        "tomllib",
+        "graphlib",
+        "zoneinfo",
+    }
+
+
 def test_allowed_io_happens_through_a_wrapper_that_shares_nothing(tmp_path):
     wrapper = tmp_path / "enter"
     wrapper.write_text(f'#!/bin/sh\necho entering\ncd /\nenv -i PATH="$PATH" {airflow_python(2)} $@\n')
     wrapper.chmod(0o755)
     with socket.create_server(("127.0.0.1", 0)) as server:
         text = f"import socket, os\nsocket.create_connection({server.getsockname()})\nos.system('true')"
-        with open_session(str(wrapper), Options(allow=("network", "subprocess"))) as session:
-            [observation] = session.observe([airflow.tree({"dags/a.py": HEAD + text})])
+        with open_session(str(wrapper), Options(allow=("network", "subprocess"))) as live:
+            [observation] = live.observe([airflow.tree({"dags/a.py": HEAD + text})])
     file = observation.files["dags/a.py"]
     assert file.error is None
     assert [e.kind for e in file.events if e.kind != "import"] == ["network", "subprocess"]

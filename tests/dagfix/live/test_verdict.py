@@ -56,6 +56,10 @@ def announce():
     return REGION
 
 
+def purge(column, condition):
+    return column, condition
+
+
 def isolated(name):
     return name.title()
 
@@ -87,11 +91,13 @@ with DAG(
     )
     second = PythonOperator(task_id="second", python_callable=weigh, op_kwargs={"size": SIZES["small"]})
     PythonOperator(task_id="whole", python_callable=weigh, op_args=[SIZES])
+    PythonOperator(task_id="purge", python_callable=purge, op_args=[Variable.key, Variable.id > 3])
     PythonOperator(task_id="announce", python_callable=announce)
     PythonOperator(task_id="greet", python_callable=greeter(TIER))
     ExternalPythonOperator(task_id="isolated", python="python", python_callable=isolated, op_args=[REGION])
     BashOperator(task_id="script", bash_command="run.sh")
     BashOperator(task_id="stamp", bash_command=f"echo {datetime.now()} {uuid.uuid4()} north")
+    BashOperator(task_id="job", bash_command=f"run east_{uuid.uuid4().hex[:8]} job{uuid.uuid4().hex[:12]}")
     BashOperator(task_id="moving", bash_command="true", start_date=datetime.now() - timedelta(days=1))
     BashOperator.partial(task_id="mapped", env={"R": REGION}).expand(bash_command=["a", "b"])
     with TaskGroup("quay"):
@@ -221,6 +227,7 @@ WRONG = {
     "recipient lost": (edit('["ops@example.org"]', "()"), "email"),
     "attribute that is never serialized": (edit("append_env=True", "append_env=False"), "append_env"),
     "other callable": (edit("python_callable=announce", "python_callable=alert"), "python_callable"),
+    "other SQL condition": (edit("Variable.id > 3]", "Variable.id < 3]"), "op_args"),
     "edge lost": (edit("first >> second >>", "second >>"), "downstream_task_ids"),
     "task renamed": (edit('task_id="script"', 'task_id="scrip"'), "task"),
     "task leaves its group": (edit('TaskGroup("quay")', 'TaskGroup("quay", prefix_group_id=False)'), "task"),
@@ -233,6 +240,7 @@ WRONG = {
     "moving date moved": (edit("timedelta(days=1)", "timedelta(days=2)"), "start_date"),
     "change beside a clock": (edit("()} north", "()} south"), "bash_command"),
     "number beside a clock": (edit("()} north", "()} north 2"), "bash_command"),
+    "change beside a random id": (edit("east_", "west_"), "bash_command"),
     "param": (edit('"depth": 3', '"depth": "3"'), "params"),
     "script file": ({"dags/run.sh": "echo {{ ts }}"}, "bash_command"),
     "file ignored": ({"dags/.airflowignore": "harbour.py"}, "DAG"),

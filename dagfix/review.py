@@ -12,11 +12,11 @@ from dagfix import diff, report, runner, terminal
 from dagfix.errors import DagfixError
 from dagfix.files import ProjectFiles, decode
 from dagfix.spread import Spread
-from dagfix.units import Identity, Unit, identity, independent_units
+from dagfix.units import Unit, independent_units
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.edits import Create, Edit, NeedImport
-from dagfix_codemods.model import Finding, Outcome, Problem
+from dagfix_codemods.model import Finding, Identity, Outcome, Problem
 
 _ANSWERS = ("yes", "no", "all", "quit")
 
@@ -53,7 +53,7 @@ class Review:
                 if not self._ask(findings[0].rule):
                     declined |= _own_edits(findings)
                     continue
-            if offer in map(identity, step.fixed):
+            if offer in (each.identity for each in step.fixed):
                 choices.take([offer], step)
         return choices.outcome()
 
@@ -85,7 +85,7 @@ class _Choices:
         self._unit_of = {path: unit for unit in units for path in unit}
         self.offers: defaultdict[Identity, list[Finding]] = defaultdict(list)
         for finding in self._whole.fixed:
-            self.offers[identity(finding)].append(finding)
+            self.offers[finding.identity].append(finding)
         #: The project as the answers so far have left it.
         self.disk = copy.copy(workspace)
         self.disk.files = ProjectFiles(workspace.root, ())
@@ -105,7 +105,7 @@ class _Choices:
             self._workspace.project,
             targets,
             writable=paths.__contains__,
-            accept=lambda finding: identity(finding) in wanted,
+            accept=lambda finding: finding.identity in wanted,
         )
         texts = {path: self._workspace.files[path] for path in paths if path in self._workspace.files}
         changes = {p: text for p, text in (texts | trial.changes).items() if text != self.disk.files.get(p)}
@@ -118,7 +118,7 @@ class _Choices:
         self._problems += (each for each in done.problems if each not in self._problems)
         failed = step.changes.keys() - done.changes.keys()
         self._accepted.update(offer for offer in offers if failed.isdisjoint(self._reach(offer)))
-        for offer in self._accepted.intersection(map(identity, done.fixed)):
+        for offer in self._accepted.intersection(each.identity for each in done.fixed):
             self._fixed[offer] = self.offers[offer]
         for path, text in done.changes.items():
             self.disk.files.put(path, decode(self.disk.files.encode(path, text), path))

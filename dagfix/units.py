@@ -10,7 +10,6 @@ from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.model import Finding, Outcome
 
 Unit = frozenset[str]
-Identity = tuple[str, str, str]
 
 
 def independent_units(project: Project, outcome: Outcome) -> list[Unit]:
@@ -49,15 +48,10 @@ def independent_units(project: Project, outcome: Outcome) -> list[Unit]:
     return joined([*units, *ties])
 
 
-def identity(finding: Finding) -> Identity:
-    """What a finding is known by while other fixes move its line."""
-    return finding.rule, finding.path, finding.subject
-
-
 def accepting(fixed: Iterable[Finding]) -> Callable[[Finding], bool]:
     """For making again the fixes of an earlier run, and no others."""
-    identities = {identity(finding) for finding in fixed}
-    return lambda finding: identity(finding) in identities
+    identities = {finding.identity for finding in fixed}
+    return lambda finding: finding.identity in identities
 
 
 def joined(groups: Iterable[Unit]) -> list[Unit]:

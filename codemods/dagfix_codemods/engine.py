@@ -11,7 +11,7 @@ from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.conflicts import compatible
 from dagfix_codemods.edits import Edit
-from dagfix_codemods.model import Finding, Fix, Outcome, Problem, Refusal, Rule
+from dagfix_codemods.model import Finding, Fix, Identity, Outcome, Problem, Refusal, Rule
 from dagfix_codemods.rules import RULES
 from dagfix_codemods.settings import Settings
 from dagfix_codemods.source import SourceError
@@ -63,13 +63,13 @@ def fix(
     targets = set(paths)
     may_write = writable or _only(project, targets)
     result = check(project, targets, writable=may_write, spread=spread)
-    broken: dict[tuple[str, str, str], Refusal] = {}
+    broken: dict[Identity, Refusal] = {}
     for _ in range(_MAX_ROUNDS):
         chosen = _choose(result.findings, project.settings, accept, broken)
         if not chosen:
             break
         done = apply(project, chosen, spread=spread)
-        broken.update((_identity(f), f.refusal) for f in done.findings if f.refusal)
+        broken.update((f.identity, f.refusal) for f in done.findings if f.refusal)
         result.fixed += done.fixed
         result.changes.update(done.changes)
         stale = _affected(project, done.changes, result.findings) & targets
@@ -185,14 +185,14 @@ def _choose(
     findings: list[Finding],
     settings: Settings,
     accept: Callable[[Finding], bool] | None,
-    broken: dict[tuple[str, str, str], Refusal],
+    broken: dict[Identity, Refusal],
 ) -> list[Finding]:
     chosen = [
         finding
         for finding in sorted(findings, key=_order)
         if finding.fix
         and (settings.unsafe_fixes or not finding.fix.unsafe)
-        and _identity(finding) not in broken
+        and finding.identity not in broken
         and (accept is None or accept(finding))
     ]
     late = {rule.name for rule in RULES if rule.goes_last}
@@ -238,18 +238,14 @@ def _our_bug(path: str, error: str) -> Refusal:
     return Refusal("dagfix-bug", reason, "make the change by hand, and please report this file's shape")
 
 
-def _marked(finding: Finding, broken: dict[tuple[str, str, str], Refusal]) -> Finding:
-    refusal = broken.get(_identity(finding)) if finding.fix else None
+def _marked(finding: Finding, broken: dict[Identity, Refusal]) -> Finding:
+    refusal = broken.get(finding.identity) if finding.fix else None
     return replace(finding, fix=None, refusal=refusal) if refusal else finding
 
 
 def _fix_of(finding: Finding) -> Fix:
     assert finding.fix is not None
     return finding.fix
-
-
-def _identity(finding: Finding) -> tuple[str, str, str]:
-    return finding.rule, finding.path, finding.subject
 
 
 def _order(finding: Finding) -> tuple[Any, ...]:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from dagfix_codemods.edits import Edit
 
 
+Identity = tuple[str, str, str]
+
+
 @dataclass(frozen=True, slots=True)
 class Refusal:
     """Why a finding has no fix."""
@@ -69,6 +72,11 @@ class Finding:
     refusal: Refusal | None = None
     #: How many DAG files load this file while they are parsed, itself included.
     dag_files: int = 1
+
+    @property
+    def identity(self) -> Identity:
+        """What it is known by while other fixes move its line."""
+        return self.rule, self.path, self.subject
 
 
 @dataclass(frozen=True, slots=True)

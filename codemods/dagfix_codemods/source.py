@@ -65,7 +65,7 @@ def parse(text: str) -> ast.Module:
     except ValueError as error:
         raise SourceError(f"does not parse: {error}") from None
     except (RecursionError, MemoryError):
-        raise SourceError("nested more deeply than Python can parse") from None
+        raise SourceError("nested too deeply, or too large, for Python to parse") from None
 
 
 class Source:

@@ -12,10 +12,9 @@ from pathlib import Path
 from dagfix import runner
 from dagfix.commits.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
 from dagfix.files import ProjectFiles
-from dagfix.units import Identity, identity
 from dagfix.walk import is_below
 from dagfix.workspace import Workspace
-from dagfix_codemods.model import Finding, Outcome, Refusal
+from dagfix_codemods.model import Finding, Identity, Outcome, Refusal
 from dagfix_codemods.source import SourceError
 
 
@@ -83,7 +82,7 @@ class Head(Workspace):
                 return barred[min(touched)]
             if touched := [path for path in finding.fix.paths if path in self.uncommitted]:
                 reason = f"{min(touched)} has uncommitted edits"
-            elif user := self._needed_by_uncommitted.get(identity(finding)):
+            elif user := self._needed_by_uncommitted.get(finding.identity):
                 reason = f"the uncommitted {user} depends on it as it is"
             else:
                 return None
@@ -131,10 +130,10 @@ class Head(Workspace):
         if not any(imports.edges_from(path) for path in work):
             return {}
         on_disk = runner.fix(self.checkout, self.jobs, lambda f: bool(f.fix and f.fix.paths.isdisjoint(work)))
-        fixed = {identity(finding) for finding in on_disk.fixed}
+        fixed = {finding.identity for finding in on_disk.fixed}
         return {
-            identity(finding): min(users)
+            finding.identity: min(users)
             for finding in on_disk.findings
-            if (finding.fix or identity(finding) not in fixed)
+            if (finding.fix or finding.identity not in fixed)
             and (users := imports.dependents(finding.path) & work)
         }

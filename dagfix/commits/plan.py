@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count, pairwise
 
 from dagfix.spread import Spread
-from dagfix.units import Unit, accepting, identity, independent_units, joined
+from dagfix.units import Unit, accepting, independent_units, joined
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Finding, Outcome
@@ -126,11 +126,11 @@ def _units_between(workspace: Workspace, before: Outcome, after: Outcome, change
 
 
 def _beyond(fixed: Sequence[Finding], told: Sequence[Finding]) -> list[Finding]:
-    seen = Counter(identity(finding) for finding in told)
+    seen = Counter(finding.identity for finding in told)
     fresh = []
     for finding in fixed:
-        seen[identity(finding)] -= 1
-        if seen[identity(finding)] < 0:
+        seen[finding.identity] -= 1
+        if seen[finding.identity] < 0:
             fresh.append(finding)
     return fresh
 

@@ -12,10 +12,10 @@ from dagfix.live import launch, verify_report
 from dagfix.live.launch import Live
 from dagfix.live.reach import Reach
 from dagfix.live.sift import Sifted, sift
-from dagfix.units import Identity, Unit, identity, independent_units
+from dagfix.units import Unit, independent_units
 from dagfix.workspace import Workspace
 from dagfix_codemods import engine
-from dagfix_codemods.model import Outcome, Refusal
+from dagfix_codemods.model import Identity, Outcome, Refusal
 
 
 def keep_verified(workspace: Workspace, outcome: Outcome, args: argparse.Namespace) -> Outcome:
@@ -30,13 +30,13 @@ def keep_verified(workspace: Workspace, outcome: Outcome, args: argparse.Namespa
                 break
             passed = {path: outcome.changes[path] for unit in sifted.passed for path in unit}
             barred.update(_culprits(live, outcome, sifted))
-            outcome = runner.fix(workspace, args.jobs, lambda found: identity(found) not in barred)
+            outcome = runner.fix(workspace, args.jobs, lambda found: found.identity not in barred)
             if outcome.changes == passed:
                 break
     _tell(workspace, barred, sifted, live.session.airflow_version)
     findings = [
-        replace(found, fix=None, refusal=barred[identity(found)])
-        if found.fix and identity(found) in barred
+        replace(found, fix=None, refusal=barred[found.identity])
+        if found.fix and found.identity in barred
         else found
         for found in outcome.findings
     ]
@@ -49,7 +49,7 @@ def _culprits(live: Live, outcome: Outcome, sifted: Sifted) -> dict[Identity, Re
     culprits: dict[Identity, Refusal] = {}
     for unit, refusal in sifted.dropped.items():
         fixes = {
-            identity(found): found.fix for found in outcome.fixed if found.fix and found.fix.paths & unit
+            found.identity: found.fix for found in outcome.fixed if found.fix and found.fix.paths & unit
         }
         if refusal.cause == "not-verified":
             blind = {name: reach.of(fix.paths) & sifted.unverified.keys() for name, fix in fixes.items()}
@@ -69,7 +69,7 @@ def _bisect(live: Live, unit: Unit, names: Sequence[Identity], refusal: Refusal)
             workspace.project,
             unit.intersection(workspace.paths),
             writable=workspace.writable,
-            accept=lambda found: identity(found) in half,  # noqa: B023
+            accept=lambda found: found.identity in half,  # noqa: B023
         ).changes
         for failure in sift(live, changes, [frozenset(changes)] if changes else []).dropped.values():
             culprits |= _bisect(live, unit, half, failure)

@@ -113,8 +113,9 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
     module, call = site
     if isinstance(carrier, Refusal) and carrier.cause in ("unknown-timing", "exception-differs"):
         raise Refused(carrier)
+    value = value_of(site, found)
     check_replaceable(site, found)
-    written = templates(site, value_of(site, found), module, _handled(carrier))
+    written = templates(site, value, module, _handled(carrier))
     move = Deferral()
     if isinstance(carrier, Carrier):
         planned = defer(carrier, dropped=written.dropped)

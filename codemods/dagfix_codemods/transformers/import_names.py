@@ -37,10 +37,13 @@ def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str
             names.append((alias, space))
         elif alias and names and position < len(spaces) and not _is_break(names[-1][1]):
             names[-1] = names[-1][0], _bare(space)
+        elif alias and names and position < len(spaces) and (lines := _own_lines(space)):
+            above = names[-1][1]
+            names[-1] = names[-1][0], above.with_changes(empty_lines=(*_own_lines(above), *lines))
         names += ((cst.ImportAlias(cst.Name(n)), plain) for n in sorted({e.add for e in here if e.add}))
 
     was_sorted = old == sorted(old, key=_order) and len({_is_break(space) for space in spaces}) < 2
-    if was_sorted:
+    if was_sorted and not any(map(_own_lines, spaces)):
         names.sort(key=lambda entry: _order(entry[0]))
     end = _with_comment(end, names[-1][1])
     new = [alias.with_changes(comma=cst.Comma(whitespace_after=space)) for alias, space in names[:-1]]
@@ -55,6 +58,10 @@ def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str
 
 def _order(alias: cst.ImportAlias) -> tuple[bool, bool, str]:
     return name_order(alias.evaluated_name)
+
+
+def _own_lines(space: _Space) -> Sequence[cst.EmptyLine]:
+    return space.empty_lines if isinstance(space, cst.ParenthesizedWhitespace) else ()
 
 
 def _is_break(space: _Space) -> bool:

@@ -19,6 +19,12 @@ TALL = "from m import (\n    a,  # first\n    b,  # second\n    c,  # third\n)"
         ("from m import a, b, \\\n    c", 1, "", "from m import a, \\\n    c"),
         (TALL, 0, "", "# first\nfrom m import (\n    b,  # second\n    c,  # third\n)"),
         (TALL, 2, "", "# third\nfrom m import (\n    a,  # first\n    b,  # second\n)"),
+        (
+            "from m import (\n    a,\n    b,\n    # c,\n    d,\n)",
+            1,
+            "",
+            "from m import (\n    a,\n    # c,\n    d,\n)",
+        ),
         (TALL, 2, "z", TALL.replace("\n)", "\n    z,\n)")),
         (TALL, -1, "Z", TALL.replace("(\n", "(\n    Z,\n")),
         ("from m import (\n    a,  # first\n    b\n)", 1, "", "from m import (\n    a  # first\n)"),

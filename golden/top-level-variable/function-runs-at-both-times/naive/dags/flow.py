@@ -15,4 +15,4 @@ def show():
 
 with DAG("flow", schedule=None):
     show()
-    BashOperator(task_id="show", bash_command='echo "$A"', env={"A": zone()})
+    BashOperator(task_id="echo", bash_command='echo "$A"', env={"A": zone()})

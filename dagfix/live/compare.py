@@ -61,12 +61,21 @@ def compare(before: FileObservation, after: FileObservation) -> list[Difference]
             path, function, missing = name.rsplit(":", 2)
             field = f"{missing} in {function} ({path}:{line})"
             found.append(Difference(after.path, "", "", field, "<resolves>", "<does not resolve>"))
-    # A look-up that moved into a task is not run here, so its key is read from the source.
-    read = {*before.keys, *(asked.key for asked in before.asked if asked.kind == "variable")}
-    for key in after.keys.keys() - read if before.dags.keys() >= after.dags.keys() else ():
-        field = f"Variable {key} ({after.keys[key]})"
-        found.append(Difference(after.path, "", "", field, "<not read>", "<read>"))
+    if before.dags.keys() >= after.dags.keys():
+        found += (Difference(after.path, "", "", *each) for each in _changed_lookups(before, after))
     return found
+
+
+def _changed_lookups(before: FileObservation, after: FileObservation) -> Iterator[tuple[str, str, str]]:
+    """A look-up that moved into a task is not run here, so its key and default are read from the source."""
+    asked = {asked.key for asked in before.asked if asked.kind == "variable"}
+    for key, places in after.keys.items():
+        known = {*before.keys.get(key, ()), *before.forms.get(key, ())}
+        if not known and key not in asked:
+            yield f"Variable {key} ({min(places.values())})", "<not read>", "<read>"
+        elif known and "" not in known:
+            for form in sorted(places.keys() - {"", *known, *after.forms.get(key, ())}):
+                yield f"Variable {key} ({places[form]})", f"<{' or '.join(sorted(known))}>", f"<{form}>"
 
 
 def may_be_chance(difference: Difference) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -77,8 +77,11 @@ class FileObservation:
     dags: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     #: Names that a function would not find, as "path:function:name", each with its line.
     unresolved: Mapping[str, int] = field(default_factory=dict)
-    #: The Variables that the source of the loaded modules names, each with a place.
-    keys: Mapping[str, str] = field(default_factory=dict)
+    #: The Variables that the source of the loaded modules names: for each form of the look-up, a place.
+    #: A form is its default and whether it decodes JSON, or "" where the source does not show that.
+    keys: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: For each Variable, the forms in which it was asked for while parsing.
+    forms: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, path: str, data: Mapping[str, Any]) -> FileObservation:
@@ -94,6 +97,7 @@ class FileObservation:
             data.get("dags", {}),
             data.get("unresolved", {}),
             data.get("keys", {}),
+            data.get("forms", {}),
         )
 
 

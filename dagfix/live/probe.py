@@ -261,6 +261,8 @@ class Seen:
     events: list[dict[str, Any]]
     #: Every Variable and connection asked for, by templates too: "variable:key" to how it went.
     asked: dict[str, dict[str, bool]]
+    #: For each Variable, the forms in which it was asked for while parsing.
+    forms: dict[str, set[str]]
     #: The imports under way, each with the foreign imports that have ended inside it.
     importing: list[list[dict[str, Any]]]
     raised: BaseException | None
@@ -269,7 +271,7 @@ class Seen:
     @classmethod
     def reset(cls) -> None:
         cls.events, cls.asked, cls.importing, cls.raised = [], {}, [], None
-        cls.rendering = False
+        cls.forms, cls.rendering = {}, False
 
 
 def stack() -> list[types.FrameType]:
@@ -515,6 +517,16 @@ def decode_placeholder(original: Any, *args: Any, **kwargs: Any) -> Any:
     return original(*args, **kwargs)
 
 
+def lookup_arguments(args: Iterable[Any], kwargs: dict[Any, Any]) -> dict[str, Any]:
+    named = {"default" if name == "default_var" else name: value for name, value in kwargs.items()}
+    return {**dict(zip(("key", "default", "deserialize_json"), args)), **named}
+
+
+def lookup_form(given: dict[str, Any]) -> str:
+    default = f"default {given['default']!r}" if "default" in given else "no default"
+    return portable(default) + ", as JSON" * bool(given.get("deserialize_json"))
+
+
 class Values:
     """Answers look-ups in place of the environment backend, which Airflow asks first."""
 
@@ -557,8 +569,10 @@ class Values:
 
     @classmethod
     def get(cls, original: Any, *args: Any, **kwargs: Any) -> Any:
-        outer = cls.has_default
-        cls.has_default |= len(args) > 2 or "default" in kwargs or "default_var" in kwargs
+        given, outer = lookup_arguments(args[1:], kwargs), cls.has_default
+        cls.has_default |= "default" in given
+        if Seen.counting:
+            Seen.forms.setdefault(str(given.get("key")), set()).add(lookup_form(given))
         try:
             return original(*args, **kwargs)
         finally:
@@ -825,8 +839,8 @@ class Sources:
     def __init__(self) -> None:
         #: "path:function:name" to its line.
         self.unresolved: dict[str, int] = {}
-        #: Variables that the source names, each with a place.
-        self.keys: dict[str, str] = {}
+        #: Variables that the source names: for each form of the look-up, a place.
+        self.keys: dict[str, dict[str, str]] = {}
         self.functions: dict[tuple[str, int], Any] = {}
         self.known_reads: dict[Any, tuple[dict[str, Any], list[Any]]] = {}
         checked: set[str] = set()
@@ -844,9 +858,12 @@ class Sources:
         assigned = {s.get_name() for t in scopes[1:] for s in t.get_symbols() if is_global_store(s)}
         defined = {*vars(module), *vars(builtins), *assigned}
         tables = {(table.get_lineno(), table.get_name()): table for table in scopes}
+        decoded: list[ast.AST] = []
         for node in ast.walk(tree):
-            if isinstance(node, ast.Call) and (key := variable_key(node)) is not None:
-                self.keys.setdefault(key, f"{relative(path)}:{node.lineno}")
+            if isinstance(node, ast.Call):
+                decoded += node.args[:1] if last_name(node.func) == "loads" else ()
+                for key, form in written_lookup(node, node in decoded):
+                    self.keys.setdefault(key, {}).setdefault(form, f"{relative(path)}:{node.lineno}")
             if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
                 name = getattr(node, "name", "lambda")
                 if table := tables.get((node.lineno, name)):
@@ -900,8 +917,7 @@ class Sources:
                 values[name] = cell.cell_contents
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         # A default of None is how a value that is now fetched in the body is spelled.
-        given = (p for p in parameters if p.default is not p.empty and p.default is not None)
-        values.update({p.name: p.default for p in given})
+        values.update({p.name: p.default for p in parameters if p.default not in (p.empty, None)})
         for use in body_nodes(node):
             if isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name):
                 owner = values.get(use.value.id)
@@ -939,14 +955,20 @@ def is_global_store(symbol: symtable.Symbol) -> bool:
     return symbol.is_declared_global() and (symbol.is_assigned() or symbol.is_imported())
 
 
-def variable_key(call: ast.Call) -> str | None:
-    function = call.func
-    if not (isinstance(function, ast.Attribute) and function.attr == "get"):
-        return None
-    if getattr(function.value, "id", getattr(function.value, "attr", "")) != "Variable":
-        return None
-    key = next(iter([*call.args, *(k.value for k in call.keywords if k.arg == "key")]), None)
-    return key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
+def last_name(node: ast.AST) -> str:
+    return getattr(node, "id", getattr(node, "attr", ""))
+
+
+def written_lookup(call: Any, is_decoded: bool) -> Iterator[tuple[str, str]]:
+    """The key and form of a `Variable.get` with a literal key. The form is "" if it is not all literal."""
+    if last_name(call.func) == "get" and last_name(getattr(call.func, "value", call)) == "Variable":
+        given = lookup_arguments(call.args, {keyword.arg: keyword.value for keyword in call.keywords})
+        if isinstance(key := given.get("key"), ast.Constant) and isinstance(key.value, str):
+            try:
+                values = {name: ast.literal_eval(node) for name, node in given.items()}
+                yield key.value, lookup_form({"deserialize_json": is_decoded, **values})
+            except (ValueError, TypeError):
+                yield key.value, ""
 
 
 def body_nodes(function: Any) -> Iterator[ast.AST]:
@@ -1088,9 +1110,10 @@ def describe_dags(dags: dict[str, Any]) -> dict[str, Any]:
     except Exception as error:
         return {"error": explain(error)}
     sources = Sources()
+    forms = {key: sorted(each) for key, each in Seen.forms.items()}
     Seen.rendering = True
     described = {dag_id: describe_dag(dag, serialized[dag_id], sources) for dag_id, dag in dags.items()}
-    return {"dags": described, "unresolved": sources.unresolved, "keys": sources.keys}
+    return {"dags": described, "unresolved": sources.unresolved, "keys": sources.keys, "forms": forms}
 
 
 def is_interpreters(path: str) -> bool:

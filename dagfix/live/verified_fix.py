@@ -48,9 +48,7 @@ def _culprits(live: Live, outcome: Outcome, sifted: Sifted) -> dict[Identity, Re
     reach = Reach(live.workspace, live.files)
     culprits: dict[Identity, Refusal] = {}
     for unit, refusal in sifted.dropped.items():
-        fixes = {
-            found.identity: found.fix for found in outcome.fixed if found.fix and found.fix.paths & unit
-        }
+        fixes = {found.identity: found.fix for found in outcome.fixed if found.fix and found.fix.paths & unit}
         if refusal.cause == "not-verified":
             blind = {name: reach.of(fix.paths) & sifted.unverified.keys() for name, fix in fixes.items()}
             reasons = {name: sifted.unverified[min(paths)] for name, paths in blind.items() if paths}

@@ -70,7 +70,7 @@ def minimise(live, program, fault):
         path, text = candidates[position % len(candidates)]
         smaller = replace(program, files=program.files | {path: text})
         found = trial.try_program(live, smaller).fault if _compiles(text) else None
-        if found and found.kind == fault.kind:
+        if found and _likeness(found) == _likeness(fault):
             program, fault, passed = smaller, found, 0
         else:
             position, passed = position + 1, passed + 1
@@ -85,7 +85,7 @@ def _compiles(text):
 
 
 def _likeness(fault):
-    """Faults that differ only in their names and numbers are minimised once."""
+    """The same for faults that differ only in their names and numbers."""
     field = re.search(r"field='(\w+)|$", fault.detail)[1]
     error = re.search(r"\w+Error|$", fault.detail)[0]
     return fault.kind, re.sub(r"\d", "", field or ""), error

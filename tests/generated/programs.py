@@ -48,7 +48,7 @@ FIELDS = [
     "PythonOperator(task_id=ID, python_callable=lambda: len(NAME['A']))",
     "BashOperator(task_id=ID, bash_command='run {{ \\'%s\\' }} .' % str(<int>))",
     "BashOperator(task_id=ID, bash_command='{# ' + <str> + ' #} {{ ds -}} ' + <str> + ' .')",
-    "PythonOperator(task_id=ID, python_callable=ECHO, op_kwargs={'a': <str> + '.sql'}, templates_exts=['.hql'])",
+    "PythonOperator(task_id=ID, python_callable=ECHO, op_args=[<str> + '.sql'], templates_exts=['.hql'])",
     "if <str> == 'north':\n    BashOperator(task_id=ID, bash_command='env', env={'A': <str>})",
     "with TaskGroup(ID, tooltip=<str>):\n    BashOperator(task_id=ID, bash_command='env', env={'A': <str>})",
 ]

@@ -53,7 +53,7 @@ class Source:
         self.choose = choose
         self.modules = {name: Module(name) for name in (*HELPERS, *ENTRIES, "kit.__init__")}
         self._names = 0
-        # Nearly every program of only unusual shapes is refused whole. Faults hide where one meets plain code.
+        # A program of only unusual shapes is refused whole. Faults hide where one meets plain code.
         self._plainness = choose([1, 2, 4])
 
     def one_in(self, n):

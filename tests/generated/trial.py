@@ -76,10 +76,12 @@ def _in_airflow(live, program, outcomes):
     for (name, outcome), verdict in zip(outcomes.items(), verdicts, strict=True):
         for found in verdict.differences:
             yield _fault(name, outcome, "the DAGs differ", found)
+        if verdict.new_dags:
+            yield _fault(name, outcome, "a DAG appears", verdict.new_dags)
         for file in verdict.files.values():
             before, after = (astuple(work_of([side], Settings()))[:3] for side in (file.before, file.after))
-            if file.after.error or verdict.new_dags:
-                yield _fault(name, outcome, "the DAGs differ", file.after.error or verdict.new_dags)
+            if file.after.error:
+                yield _fault(name, outcome, "a file no longer loads", file.after.error)
             elif any(old < new for old, new in zip(before, after, strict=True)):
                 detail = f"{file.path}: look-ups, I/O calls and heavy imports go from {before} to {after}"
                 yield _fault(name, outcome, "parsing does more", detail)

@@ -184,6 +184,18 @@ WRONG = {
         edit("return REGION", 'return Variable.get("regoin")'),
         "Variable regoin",
     ),
+    "default changed on the way into a task": (
+        edit("return REGION", 'return Variable.get("tier", "tin")'),
+        "Variable tier",
+    ),
+    "default lost on the way into a task": (
+        edit("return REGION", 'return Variable.get("tier")'),
+        "Variable tier",
+    ),
+    "JSON no longer decoded in a task": (
+        edit("return REGION", 'return Variable.get("sizes")'),
+        "Variable sizes",
+    ),
     "lost import": (edit(*NO_DECIMAL), "Decimal in weigh"),
     "lost import in a helper": (in_file("dags/kit/tools.py", "import math", ""), "math in tidy"),
     "lost import in an operator": (edit("import json\n", ""), "json in execute"),
@@ -260,6 +272,9 @@ RIGHT = {
     "template in a mapped task": edit('{"R": REGION}', '{"R": "{{ var.value.region }}"}'),
     "template for an isolated task": edit("op_args=[REGION]", 'op_args=["{{ var.value.region }}"]'),
     "look-up moved into a task": edit("return REGION", 'return Variable.get("region")'),
+    "look-ups spelt otherwise in a task": edit(
+        WEIGH, WEIGH + '    Variable.get("tier", "gold"), json.loads(Variable.get(key="sizes"))\n'
+    ),
     "import moved": edit(*NO_DECIMAL, WEIGH, WEIGH + "    from decimal import Decimal\n"),
     "email as a tuple": edit('["ops@example.org"]', '("ops@example.org",)'),
     "frozen defaults": edit("=DEFAULTS", "=dict(MappingProxyType(DEFAULTS))"),

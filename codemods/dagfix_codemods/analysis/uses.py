@@ -84,6 +84,9 @@ def _collect_importers(module: Module, name: str, found: Uses, seen: set[object]
                 if alias.name not in (name, "*"):
                     continue
                 reads_before = len(found.reads)
+                if change := _changed_in_place(importer, alias.asname or name):
+                    reason = f"{path}:{change.lineno} takes it and changes it"
+                    found.hide("rebound", reason, "give each value a name of its own")
                 if alias.name == name:
                     symbol = importer.scopes.symbol_of[alias]
                     _collect(importer, symbol.name, symbol, found, seen)
@@ -96,6 +99,13 @@ def _collect_importers(module: Module, name: str, found: Uses, seen: set[object]
                         found.hide(
                             "ambiguous-import", reason, "set `dag-folders`, or rename one of the modules"
                         )
+
+
+def _changed_in_place(module: Module, name: str) -> ast.stmt | None:
+    """`name += 1` and `del name` need the name, though they do not read it as an expression does."""
+    symbol = module.scopes.top.symbols.get(name)
+    statements = map(module.scopes.statement, symbol.bindings if symbol else ())
+    return next((each for each in statements if isinstance(each, ast.AugAssign | ast.Delete)), None)
 
 
 def _collect_star(importer: Module, name: str, star: ast.ImportFrom, found: Uses, seen: set[object]) -> None:

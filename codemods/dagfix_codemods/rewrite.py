@@ -8,7 +8,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dagfix_codemods.airflow.discovery import passes_safe_mode
+from dagfix_codemods.airflow.discovery import SAFE_MODE_NOTE, passes_safe_mode
 from dagfix_codemods.analysis.annotations import quoted_names
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
@@ -22,8 +22,6 @@ from dagfix_codemods.transformers.imports import end_of_imports
 from dagfix_codemods.transformers.render import render
 from dagfix_codemods.transformers.splice import Overlap
 from dagfix_codemods.transformers.wrap import rewrap
-
-_SAFE_MODE_NOTE = '# Airflow only imports files that hold the words "airflow" and "dag".\n'
 
 
 class BrokenEdit(Exception):
@@ -40,9 +38,7 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
         if tidying := [*_orphans(old, new), *joined_literals(new, templates), *plain_strings(new, edits)]:
             new = _reparsed(old, render(new, tidying))
         if _hidden_by_safe_mode(old, new):
-            new = _reparsed(
-                old, render(new, [AddBlock(path, end_of_imports(new.source), _SAFE_MODE_NOTE, 1)])
-            )
+            new = _reparsed(old, render(new, [AddBlock(path, end_of_imports(new.source), SAFE_MODE_NOTE, 1)]))
         if (text := rewrap(old.source, new.source, project.settings.line_length)) != new.source.text:
             new = _reparsed(old, text)
     except Overlap:

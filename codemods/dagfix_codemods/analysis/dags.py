@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dagfix_codemods.airflow.config import catches_up_by_default, starts_paused
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR, canonical
-from dagfix_codemods.analysis.calls import find_method, last_name, lineage, passed_to
+from dagfix_codemods.analysis.calls import decorator_name, find_method, last_name, lineage, passed_to
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
@@ -148,12 +148,7 @@ def dags_in(module: Module) -> list[Dag]:
 
 
 def dag_decorator(module: Module, function: Def) -> ast.expr | None:
-    """`dag = sales()` often binds the decorator's name again, so any of its meanings will do."""
-    for decorator in function.decorator_list:
-        meanings = module.meanings(decorator.func if isinstance(decorator, ast.Call) else decorator)
-        if any(isinstance(meaning, str) and canonical(meaning) == DAG_DECORATOR for meaning in meanings):
-            return decorator
-    return None
+    return next((d for d in function.decorator_list if decorator_name(module, d) == DAG_DECORATOR), None)
 
 
 def _is_own_dag_class(module: Module, node: ast.expr) -> bool:

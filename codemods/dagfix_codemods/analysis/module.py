@@ -158,16 +158,31 @@ class Module:
     def meanings(self, node: ast.AST) -> tuple[Meaning, ...]:
         """What a name or dotted name may be. Imports under `try` and `except` give several."""
         if type(node) is ast.Name:
-            return self.name_meanings(self.scopes.symbol_of.get(node) or node.id)
+            symbol = self.scopes.symbol_of.get(node)
+            found = self.name_meanings(symbol or node.id)
+            return self._before_rebinding(node, symbol, found) if symbol and len(found) > 1 else found
         if type(node) is not ast.Attribute:
             return ()
-        found = self._attributes.get(node)
-        if found is None:
-            found = ()
+        members = self._attributes.get(node)
+        if members is None:
+            members = ()
             for owner in self.meanings(node.value):
-                found += self._member(owner, node.attr)
-            self._attributes[node] = found
-        return found
+                members += self._member(owner, node.attr)
+            self._attributes[node] = members
+        return members
+
+    def _before_rebinding(
+        self, read: ast.Name, symbol: Symbol, found: tuple[Meaning, ...]
+    ) -> tuple[Meaning, ...]:
+        """`@dag` is Airflow's decorator, even in a file that goes on to say `dag = sales()`."""
+        imported = tuple(m for m in found if isinstance(m, str))
+        is_airflows = bool(imported) and all(name.startswith("airflow.") for name in imported)
+        if not is_airflows or set(found) != {*imported, Definition(self, symbol)}:
+            return found
+        decorates = any(
+            child in getattr(parent, "decorator_list", ()) for parent, child in self.scopes.ancestors(read)
+        )
+        return imported if decorates else found
 
     def name_meanings(self, name: Symbol | str) -> tuple[Meaning, ...]:
         found = self._meanings.get(name)

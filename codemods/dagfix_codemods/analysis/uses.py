@@ -226,7 +226,7 @@ def _named_in_string(module: Module, name: str) -> str | None:
     quoted = rf"""(?:\b{re.escape(last)}\.|\}}\.|[,+]\s*["']\.?){re.escape(name)}(?:\.[\w.]+)?["']"""
     for path in project.fact("names in strings", lambda: _names_in_strings(project)).get(name, ()):
         text = project.text(path)
-        if path == module.path or last not in text:
+        if path == module.path or not re.search(rf"\b{re.escape(last)}\b", text):
             continue
         loads_by_name = any(word in text for word in _BY_NAME[2:]) and re.search(
             rf"""{re.escape(last)}(\.py)?["']""", text

@@ -35,7 +35,7 @@ def freeze_email(module: Module, value: ast.List, way: Journey) -> Fix | Refusal
         return Refusal("read-elsewhere", reason, step)
     if place := _email_reader(module, way):
         return Refusal("read-elsewhere", f"{place} may read the list from a task or its DAG", step)
-    return Fix("make it a tuple", tuple(_to_tuple(module, value)))
+    return Fix("Make it a tuple", tuple(_to_tuple(module, value)))
 
 
 def _email_reader(module: Module, way: Journey) -> str | None:
@@ -94,7 +94,7 @@ def freeze_dict(module: Module, name: ast.Name, literal: ast.expr, way: Journey)
     edits: list[Edit] = [*proxy[1], *_wrapped(module, literal, proxy[0])]
     for user, node in copied:
         edits.append(Replace(user.path, user.source.span(node), f"dict({user.source.text_of(node)})"))
-    return Fix(f"make it a `{_PROXY}`, and give each DAG a copy", tuple(edits))
+    return Fix(f"Make it a `{_PROXY}`, and give each DAG a copy", tuple(edits))
 
 
 def _works_on_a_proxy(read: Site) -> bool:

@@ -44,7 +44,7 @@ def pin(module: Module, reading: ast.Call, way: Course) -> Fix | Refusal:
         if scheduled
         else ""
     )
-    return Fix(f"pin it to `{fixed[0]}`", edits, unsafe=True, note=note)
+    return Fix(f"Pin it to `{fixed[0]}`", edits, unsafe=True, note=note)
 
 
 def _is_dags(landing: Landing) -> bool:

@@ -43,7 +43,7 @@ def _remedy(module: Module) -> Fix | Refusal:
     note = "; ".join(
         [announcement(dags) if dags else "its DAGs will appear", *(h.reason for h in hazards[:1])]
     )
-    return Fix("add a comment that holds both words", (edit,), unsafe=True, note=note)
+    return Fix("Add a comment that holds both words", (edit,), unsafe=True, note=note)
 
 
 RULE = Rule(NAME, "A file builds a DAG, but safe mode skips it", check, sees_unparsed_files=True)

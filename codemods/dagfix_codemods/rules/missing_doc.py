@@ -39,7 +39,7 @@ def _remedy(dag: Dag) -> Fix | Refusal:
             "Airflow would take a docstring that ends in .md for a file's name",
             "pass `doc_md`",
         )
-    return Fix("add `doc_md=__doc__`", (with_argument(module, dag.node, "doc_md", "__doc__"),))
+    return Fix("Add `doc_md=__doc__`", (with_argument(module, dag.node, "doc_md", "__doc__"),))
 
 
 RULE = Rule(NAME, "A DAG has no description or `doc_md`", check, on_by_default=False)

@@ -32,8 +32,8 @@ def _remedy(dag: Dag) -> Fix | Refusal:
         return Refusal("not-configured", "no tags are configured", "set `default-tags` in [tool.dagfix]")
     value = f"[{', '.join(quoted(module, tag) for tag in module.settings.default_tags)}]"
     if empty := dag.arguments.items.get("tags"):
-        return Fix(f"set `tags={value}`", (Replace(module.path, module.source.span(empty.node), value),))
-    return Fix(f"add `tags={value}`", (with_argument(module, dag.node, "tags", value),))
+        return Fix(f"Set `tags={value}`", (Replace(module.path, module.source.span(empty.node), value),))
+    return Fix(f"Add `tags={value}`", (with_argument(module, dag.node, "tags", value),))
 
 
 RULE = Rule(NAME, "A DAG has no tags", check, on_by_default=False)

@@ -61,7 +61,7 @@ def _remedy(task: Task) -> Fix | Refusal:
         )
     value = f"{timedelta[0]}(minutes={minutes})"
     edit = with_argument(module, task.decorator or task.call, "execution_timeout", value)
-    return Fix(f"add `execution_timeout={value}`", (edit, *timedelta[1]))
+    return Fix(f"Add `execution_timeout={value}`", (edit, *timedelta[1]))
 
 
 RULE = Rule(NAME, "A task has no `execution_timeout`", check, on_by_default=False)

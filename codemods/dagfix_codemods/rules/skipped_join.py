@@ -27,7 +27,7 @@ def check(module: Module) -> Iterator[Finding]:
             f"{_named(node_id(module, branch.call), 'the branch')} skips {_named(skipped, 'one of its arms')}"
         )
         rule = "none_failed_min_one_success" if module.settings.at_least(2, 2) else "none_failed_or_skipped"
-        fix = Fix(f"set its trigger rule to `{rule}`", (_edit(join, quoted(module, rule)),), unsafe=True)
+        fix = Fix(f"Set its trigger rule to `{rule}`", (_edit(join, quoted(module, rule)),), unsafe=True)
         yield module.finding(NAME, join.call.func, shown_id(name), message, fix)
 
 

@@ -1,0 +1,16 @@
+from airflow.decorators import dag, task
+from airflow.models import Variable
+
+
+@dag(schedule=None)
+def flow():
+    zone = Variable.get("zone")
+
+    @task
+    def show():
+        return zone
+
+    show()
+
+
+dag = flow()

@@ -66,8 +66,6 @@ class Seen:
 
 
 CASES = [Case(before.parent) for before in sorted(GOLDEN.glob("*/*/before"))]
-# Under xdist, `--dist loadgroup` keeps these tests, and so the one batch, in one worker.
-pytestmark = pytest.mark.xdist_group("golden")
 
 
 def cases(wanted):
@@ -76,19 +74,29 @@ def cases(wanted):
 
 @pytest.fixture(scope="module")
 def seen(request):
-    """{case: {major: Seen}} for the selected cases, all from one import of each Airflow."""
+    """{case: {major: Seen}} for the selected cases, judged in batches."""
     items = (item for item in request.session.items if item.module is request.module)
     selected = {item.callspec.params["case"]: {} for item in items}
-    for major in (2, 3):
-        if batch := [case for case in selected if major in case.options["airflow"]]:
-            for case, result in look_at(batch, major).items():
-                selected[case][major] = result
+    # An Airflow 3 that can run tasks is much larger, and so slower to fork.
+    for major, runs in ((2, {True, False}), (3, {False}), (3, {True})):
+        batch = [c for c in selected if major in c.options["airflow"] and c.runs_on(major) in runs]
+        settled = {case for case in batch if naive_goes_wrong(case, selected[case])}
+        for case, result in look_at(batch, major, settled).items() if batch else ():
+            selected[case][major] = result
     return selected
 
 
-def look_at(batch, major):
+def naive_goes_wrong(case, results):
+    verdicts = [result.verdicts["naive"] for result in results.values() if "naive" in result.verdicts]
+    expected = set(case.options["new_dags"])
+    return any(verdict.differences or verdict.new_dags.keys() - expected for verdict in verdicts)
+
+
+def look_at(batch, major, settled):
+    """The naive rewrite of a `settled` case has gone wrong already, and once is enough."""
     results = {case: Seen() for case in batch}
-    rewrites = [(case, name) for case in batch for name in ("after", "naive") if case.has(name)]
+    rewrites = [(case, "after") for case in batch if case.has("after")]
+    rewrites += [(case, "naive") for case in batch if case.has("naive") and case not in settled]
     pairs = [(case.tree(major), case.tree(major, name)) for case, name in rewrites]
     will_run = any(case.runs_on(major) for case in batch)
     with airflow.session(major, will_run, preload=("numpy", "pandas")) as session:
@@ -159,6 +167,4 @@ def test_the_fix_takes_work_out_of_parsing(case, seen):
 
 @cases(lambda case: case.has("naive"))
 def test_the_naive_rewrite_goes_wrong(case, seen):
-    verdicts = [result.verdicts["naive"] for result in seen[case].values()]
-    expected = set(case.options["new_dags"])
-    assert any(verdict.differences or verdict.new_dags.keys() - expected for verdict in verdicts)
+    assert naive_goes_wrong(case, seen[case])

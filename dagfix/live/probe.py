@@ -917,7 +917,9 @@ class Sources:
                 values[name] = cell.cell_contents
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         # A default of None is how a value that is now fetched in the body is spelled.
-        values.update({p.name: p.default for p in parameters if p.default not in (p.empty, None)})
+        values.update(
+            {p.name: p.default for p in parameters if p.default is not p.empty and p.default is not None}
+        )
         for use in body_nodes(node):
             if isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name):
                 owner = values.get(use.value.id)

@@ -21,7 +21,6 @@ from tests.support import airflow
 from tests.support.airflow_envs import airflow_python
 from tests.support.command import DAGFIX, make
 
-pytestmark = pytest.mark.xdist_group("session")
 
 HEAD = "from airflow import DAG\n"
 UNRULY = {

@@ -305,9 +305,6 @@ def judged(request):
     )
 
 
-pytestmark = pytest.mark.xdist_group("verdict")
-
-
 @pytest.mark.parametrize("name", [*WRONG, *WRONG_FOR_THE_VALUE])
 def test_a_wrong_rewrite_is_caught(judged, name):
     fields = [difference.field for difference in judged[name].differences]

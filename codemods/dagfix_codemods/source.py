@@ -79,7 +79,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in NEWLINE.finditer(self.text)), len(self.text)]
+        return [0, *map(re.Match.end, NEWLINE.finditer(self.text)), len(self.text)]
 
     def line_start(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts)) - 1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from posixpath import basename, dirname
+from posixpath import basename
 
 from dagfix_codemods.airflow.config import ignore_syntax, safe_mode
 from dagfix_codemods.airflow.ignore_files import IgnoreFiles, Pattern
@@ -13,7 +13,8 @@ from dagfix_codemods.settings import Settings
 
 SAFE_MODE_NOTE = '# Airflow only imports files that hold the words "airflow" and "dag".\n'
 
-_DEFINES_DAG = re.compile(r"(?:DAG|DbtDag)\s*\(|@(?:\w+\.)*dag\b")
+#: Apart, each starts with fixed text, which makes it many times faster to search for.
+_DEFINES_DAG = tuple(map(re.compile, (r"DAG\s*\(", r"DbtDag\s*\(", r"@(?:\w+\.)*dag\b")))
 _TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unit_?tests?|integration_tests?)/")
 _TEST_CODE = re.compile(r"^\s*(?:(?:import|from) (?:pytest|unittest|mock)\b|def test_)", re.MULTILINE)
@@ -37,7 +38,7 @@ def passes_safe_mode(text: str, major: int) -> bool:
 def folders_above(path: str) -> Iterator[str]:
     """The folders that hold a path, innermost first, down to the root, which is ""."""
     while path:
-        path = dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 
@@ -90,12 +91,12 @@ class Layout:
 
     def defines_dag(self, path: str) -> bool:
         if path not in self._defining:
-            self._defining[path] = bool(_DEFINES_DAG.search(self._text(path)))
+            self._defining[path] = any(each.search(self._text(path)) for each in _DEFINES_DAG)
         return self._defining[path]
 
     def is_test(self, path: str) -> bool:
         """A name is not enough: teams call DAGs `test_upload.py`, and helpers `test_owners.py`."""
-        if not (_TEST_NAME.search(path) or _TEST_FOLDER.search(path)):
+        if "test" not in path or not (_TEST_NAME.search(path) or _TEST_FOLDER.search(path)):
             return False
         return basename(path) == "conftest.py" or bool(_TEST_CODE.search(self._text(path)))
 

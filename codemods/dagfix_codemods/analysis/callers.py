@@ -68,7 +68,7 @@ def callers(module: Module, function: Function) -> list[Caller]:
     else:
         known = uses(module, symbol)
         found = list(_follow(_before_rebinding(module, function, known.reads)))
-        if known.hidden and known.hidden.cause != "patched" and not found:
+        if not found and known.hidden and known.hidden.cause != "patched":
             found.append(Caller(Role.ESCAPE, here))
     if unknown_decorators(module, function):
         found = [c._replace(role=Role.ESCAPE) if c.role is Role.CALL else c for c in found]

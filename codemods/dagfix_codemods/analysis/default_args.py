@@ -79,7 +79,12 @@ def candidates(module: Module) -> Iterator[ast.expr]:
     named = {module.scopes.symbol_of.get(node) for node in passed}
     yield from (found for node in passed for found in _dicts(module, node))
     for owner, scope in module.scopes.of.items():
-        written = [(module.assigned_to(b), s) for s in scope.symbols.values() for b in s.bindings]
+        written = [
+            (module.assigned_to(b), s)
+            for s in scope.symbols.values()
+            for b in s.bindings
+            if type(b) is ast.Name
+        ]
         if isinstance(owner, Def) and isinstance(last := owner.body[-1], ast.Return):
             written.append((last.value, module.scopes.symbol_of[owner]))
         if isinstance(owner, Def):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +33,7 @@ _CASTS = ("builtins.int", "builtins.str")
 #: A function that goes on for longer after its look-up is there for something else.
 _WRAPPER_LINES = 15
 _WRITES = ("set", "update", "delete", "setdefault")
+_MAY_WRITE = re.compile(r"Variable(?: as |\.(?:set|update|delete))")
 
 
 @dataclass(frozen=True)
@@ -182,10 +184,8 @@ def writer_of(project: Project, key: str, near: set[str], *, at_parse_time: bool
 
 def _writers(project: Project) -> list[tuple[str, int, str, bool]]:
     found = []
-    for path in project.containing("Variable"):
-        text = project.text(path)
-        suspect = "Variable as " in text or any(f"Variable.{write}" in text for write in _WRITES)
-        module = project.module_or_none(path) if suspect and not project.layout.is_test(path) else None
+    for path in project.search(_MAY_WRITE, _MAY_WRITE.search):
+        module = None if project.layout.is_test(path) else project.module_or_none(path)
         for write in _WRITES if module else ():
             assert module is not None
             for call in module.calls_by_name.get(f"airflow.Variable.{write}", ()):

@@ -64,9 +64,10 @@ def remembered(question: F) -> F:
     @wraps(question)
     def ask(module: Module, *arguments: Hashable) -> Any:
         key = (ask, *arguments)
-        if key not in module.answers:
-            module.answers[key] = question(module, *arguments)
-        return module.answers[key]
+        answer = module.answers.get(key, ask)
+        if answer is ask:
+            answer = module.answers[key] = question(module, *arguments)
+        return answer
 
     return cast("F", ask)
 

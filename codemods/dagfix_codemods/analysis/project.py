@@ -30,12 +30,15 @@ class Project:
         #: The root folder's name, under which the project may be imported as a package.
         self.name = name
         self.paths = dict.fromkeys(files)
+        self._texts: dict[str, str] = {}
         self.layout = Layout(self.paths, self.text, settings)
         self.imports = ImportGraph(self, {})
         self._parsed: dict[str, tuple[Source, Scopes]] = {}
         self._parsed_size = 0
         self._modules: dict[str, Module | SourceError] = {}
         self._facts: dict[Hashable, Any] = {}
+        #: What each search found, and the files that have changed since.
+        self._searches: dict[Hashable, tuple[dict[str, Any], frozenset[str]]] = {}
 
     def with_changes(self, changes: Mapping[str, str]) -> Project:
         """The project with these texts in place. Only what they may alter is worked out again."""
@@ -43,6 +46,8 @@ class Project:
         files = ChainMap({**layers[0], **changes}, *cast("list[Any]", layers[1:]))
         changed = Project(files, self.settings, self.name)
         changed._parsed = {path: kept for path, kept in self._parsed.items() if path not in changes}
+        edited = frozenset(path for path in changes if path.endswith(".py"))
+        changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
         if len(changed.paths) == len(self.paths) and changed.layout.dag_folders == self.layout.dag_folders:
             edges = {path: kept for path, kept in self.imports.scanned_edges.items() if path not in changes}
@@ -60,10 +65,13 @@ class Project:
 
     def text(self, path: str) -> str:
         """A file's text, for searching. An unreadable file has none; `module` says why."""
-        try:
-            return self.files[path]
-        except SourceError:
-            return ""
+        text = self._texts.get(path)
+        if text is None:
+            try:
+                text = self._texts[path] = self.files[path]
+            except SourceError:
+                return ""
+        return text
 
     def module(self, path: str) -> Module:
         """Raises SourceError if the file cannot be read or parsed."""
@@ -99,9 +107,18 @@ class Project:
             self._facts[key] = compute()
         return cast("T", self._facts[key])
 
+    def search(self, key: Hashable, find: Callable[[str], T | None]) -> dict[str, T]:
+        """What `find` finds in each Python file's text. After a change, only changed files are searched."""
+        found, stale = self._searches.get(key, ({}, self.python_files))
+        if stale:
+            fresh = {**found, **{path: find(self.text(path)) for path in stale}}
+            found = {path: fresh[path] for path in sorted(fresh) if fresh[path]}
+            self._searches[key] = found, frozenset()
+        return found
+
     def containing(self, text: str) -> list[str]:
         """The Python files that hold a piece of text."""
-        return self.fact(("containing", text), lambda: [p for p in self.python_files if text in self.text(p)])
+        return self.fact(("containing", text), lambda: list(self.search(text, lambda whole: text in whole)))
 
     def submodules(self, importer: str, dotted: str, places: tuple[str, ...], name: str) -> tuple[str, ...]:
         """The places that `name` may mean in `from dotted import name`, if it is a module."""

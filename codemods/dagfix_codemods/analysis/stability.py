@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
 from dagfix_codemods.analysis.calls import last_name, passed_to
 from dagfix_codemods.analysis.effects import calls_made, change_to, functions_called
@@ -11,6 +12,7 @@ from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
 from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.parse_calls import in_loop
+from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.text import builder_around, parts_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
@@ -152,10 +154,10 @@ def _runs_before(module: Module, node: ast.AST, statement: ast.stmt) -> bool:
 def _later_process_changes(statement: Site) -> Iterator[Site]:
     module, project = statement.module, statement.module.project
     for path in (module.path, *sorted(project.imports.loaders(module.path))):
-        suspect = any(word in project.text(path) for word in _PROCESS_WORDS) and not project.layout.is_test(
-            path
-        )
-        if not suspect or (other := project.module_or_none(path)) is None:
+        if (
+            not project.fact(("changes process", path), partial(_may_change_process, project, path))
+            or (other := project.module_or_none(path)) is None
+        ):
             continue
         # Before the statement, or before the first import that may lead to it.
         start = statement.node if other is module else _first_own_import(other)
@@ -163,6 +165,10 @@ def _later_process_changes(statement: Site) -> Iterator[Site]:
             done = not other.scopes.function(change) and change.lineno < start.lineno
             if not done and not _runs_before(other, change, start) and when(other, change) & MAYBE_PARSE:
                 yield Site(other, change)
+
+
+def _may_change_process(project: Project, path: str) -> bool:
+    return any(word in project.text(path) for word in _PROCESS_WORDS) and not project.layout.is_test(path)
 
 
 def _first_own_import(module: Module) -> ast.stmt:

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from dagfix_codemods.airflow.names import DAG_DECORATOR, TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.callers import Caller, Role, callers, class_users
 from dagfix_codemods.analysis.calls import decorator_names, last_name, task_kind_of
-from dagfix_codemods.analysis.module import Module, Site, assume, known_answer, remembered
+from dagfix_codemods.analysis.module import Module, Site, assume, known_answer, mentions, remembered
 from dagfix_codemods.analysis.scopes import Function
 
 
@@ -24,6 +24,7 @@ class When(Flag):
     OUTSIDE = auto()
 
 
+_GUARDS = ("__main__", "TYPE_CHECKING")
 NEVER = When(0)
 MAYBE_PARSE = When.PARSE | When.UNKNOWN
 _OF_ROLE = {Role.TASK: When.TASK, Role.HOOK: When.TASK, Role.ISOLATED: When.ISOLATED}
@@ -45,7 +46,7 @@ def builds_graph(module: Module, function: Function) -> bool:
 
 def never_runs_in_airflow(module: Module, node: ast.AST) -> bool:
     """Under `if __name__ == "__main__"` or `if TYPE_CHECKING`."""
-    for parent, child in module.scopes.ancestors(node):
+    for parent, child in module.scopes.ancestors(node) if mentions(module, _GUARDS) else ():
         if type(parent) is ast.If and child is not parent.test and child not in parent.orelse:
             match parent.test:
                 case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):

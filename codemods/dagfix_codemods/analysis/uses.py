@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from dagfix_codemods.airflow.discovery import folders_above
+from dagfix_codemods.analysis.exposure import exposures
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Package, Site, remembered
-from dagfix_codemods.analysis.scopes import Symbol
-from dagfix_codemods.analysis.string_names import names_in_text
+from dagfix_codemods.analysis.scopes import Scope, Symbol
 from dagfix_codemods.model import Refusal
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
-
-_BY_NAME = ("patch", "setattr", "import_module", "import_string", "__import__", "spec_from_file", "runpy")
-_COMMAND_IMPORT = re.compile(r" -c [^\n]*? import ([\w, ]+)")
-_QUOTED_PATH = re.compile(r"""["']([\w.{}]+)["']""")
 
 
 @dataclass
@@ -29,11 +26,17 @@ class Uses:
     reads: list[Site] = field(default_factory=list)
     #: Each `alias` by which another module imports it, `*` included if that module reads it.
     imports: list[Site] = field(default_factory=list)
-    #: Why there may be further uses.
-    hidden: Refusal | None = None
+    #: Each scope that has it, and under what name.
+    homes: list[tuple[Module, str, Scope]] = field(default_factory=list)
+    doubts: list[Refusal] = field(default_factory=list)
+
+    @cached_property
+    def hidden(self) -> Refusal | None:
+        """Why there may be further uses."""
+        return next(chain(*(exposures(*home) for home in self.homes), self.doubts), None)
 
     def hide(self, cause: str, reason: str, next_step: str) -> None:
-        self.hidden = self.hidden or Refusal(cause, reason, next_step)
+        self.doubts.append(Refusal(cause, reason, next_step))
 
     def elsewhere(self, module: Module) -> Site | None:
         return next((site for site in (*self.imports, *self.reads) if site.module is not module), None)
@@ -55,17 +58,8 @@ def _collect(module: Module, name: str, symbol: Symbol | None, found: Uses, seen
         Site(module, read) for read in (symbol.reads if symbol else module.scopes.unbound.get(name, ()))
     )
     is_global = symbol is None or symbol.scope is module.scopes.top
-    if dynamic := _dynamic_read(module, module.scopes.top if symbol is None else symbol.scope):
-        found.hide(
-            "dynamic-access",
-            f"{module.path}:{dynamic.lineno} can reach it by name, with `{module.source.text_of(dynamic)}`",
-            "name what that code needs directly",
-        )
-    if (offset := names_in_text(module).get(name)) is not None:
-        reason = f"{module.path}:{module.source.position(offset)[0]} names it in text that a tool reads"
-        found.hide("dynamic-access", reason, "pass the value to that code directly")
+    found.homes.append((module, name, symbol.scope if symbol else module.scopes.top))
     if is_global:
-        _check_exposure(module, name, found)
         _collect_importers(module, name, found, seen)
         _collect_attributes(module, name, found)
 
@@ -121,10 +115,11 @@ def _collect_star(importer: Module, name: str, star: ast.ImportFrom, found: Uses
 
 def _collect_attributes(module: Module, name: str, found: Uses) -> None:
     project, this = module.project, Package(stem(module.path))
+    attribute = f".{name}"
     for path in _holders(project, module.path):
-        holder = _parse_user(project, path, found) if f".{name}" in project.text(path) else None
-        for node in holder.scopes.attributes.get(name, ()) if holder else ():
-            assert holder is not None
+        if attribute not in project.text(path) or (holder := _parse_user(project, path, found)) is None:
+            continue
+        for node in holder.scopes.attributes.get(name, ()):
             if this not in (owners := holder.meanings(node.value)):
                 continue
             found.reads.append(Site(holder, node))
@@ -132,12 +127,6 @@ def _collect_attributes(module: Module, name: str, found: Uses) -> None:
                 found.hide(
                     "patched", f"{path}:{node.lineno} may replace it", "pass the value in as an argument"
                 )
-    if place := project.fact(("module as a value", module.path), lambda: _used_as_value(module)):
-        found.hide(
-            "dynamic-access",
-            f"{place} uses the whole module as a value",
-            "name what that code needs directly",
-        )
 
 
 def _takers(project: Project, path: str) -> dict[str, list[str]]:
@@ -165,32 +154,9 @@ def _holders(project: Project, path: str) -> list[str]:
             above = {edge.importer for edge in project.imports.edges_to(package) if edge.names is None}
             direct.update(p for p in above if renames or last in project.text(p))
         passed_on = {e.importer for p in direct for e in project.imports.edges_to(p) if e.names != ()}
-        return sorted(direct | {p for p in passed_on if last in project.text(p)})
+        return sorted(direct | {p for p in passed_on - direct if last in project.text(p)})
 
     return project.fact(("holders", path), find)
-
-
-def _used_as_value(module: Module) -> str | None:
-    project, this = module.project, Package(stem(module.path))
-    for path in dict.fromkeys(e.importer for e in project.imports.edges_to(module.path) if e.names is None):
-        # A test that holds the module names what it patches, and `_named_in_string` finds that.
-        holder = None if project.layout.is_test(path) else project.module_or_none(path)
-        for statement in holder.scopes.imports if holder else ():
-            assert holder is not None
-            for alias in statement.names:
-                symbol = holder.scopes.symbol_of.get(alias)
-                if symbol and not isinstance(next(iter(holder.name_meanings(symbol)), ""), Package):
-                    continue
-                for read in symbol.reads if symbol else ():
-                    node: ast.expr = read
-                    while (
-                        isinstance(parent := holder.parents[node], ast.Attribute)
-                        and parent.attr != "__dict__"
-                    ):
-                        node = parent
-                    if this in holder.meanings(node) and not isinstance(parent, ast.arg):
-                        return f"{path}:{node.lineno}"
-    return None
 
 
 def _parse_user(project: Project, path: str, found: Uses) -> Module | None:
@@ -198,104 +164,3 @@ def _parse_user(project: Project, path: str, found: Uses) -> Module | None:
     if user is None:
         found.hide("importer-does-not-parse", f"{path} may use it, but does not parse", f"repair {path}")
     return user
-
-
-def _check_exposure(module: Module, name: str, found: Uses) -> None:
-    if name in _listed_in_all(module):
-        found.hide("re-exported", f"`__all__` in {module.path} exports it", "take it out of `__all__`")
-    dotted = f".{module.project.name}.{stem(module.path).replace('/', '.')}."
-    if any(f".{public}." in dotted for public in module.settings.public_modules):
-        reason = f"other repositories may import it from {module.path}"
-        found.hide("public-module", reason, "change it together with those repositories")
-    if path := _named_in_string(module, name) or _changed_by_test(module, name):
-        step = "patch the name where it is defined, or import it directly"
-        found.hide("patched", f"{path} patches or loads it by name", step)
-
-
-@remembered
-def _listed_in_all(module: Module) -> frozenset[object]:
-    symbol = module.scopes.top.symbols.get("__all__")
-    statements = map(module.scopes.statement, [*symbol.bindings, *symbol.reads] if symbol else ())
-    return frozenset(n.value for s in statements for n in ast.walk(s) if isinstance(n, ast.Constant))
-
-
-def _named_in_string(module: Module, name: str) -> str | None:
-    """A file that says `patch("pkg.module.name")`, or gets the module by a computed import."""
-    project = module.project
-    last = stem(module.path).rpartition("/")[2]
-    quoted = rf"""(?:\b{re.escape(last)}\.|\}}\.|[,+]\s*["']\.?){re.escape(name)}(?:\.[\w.]+)?["']"""
-    for path in project.fact("names in strings", lambda: _names_in_strings(project)).get(name, ()):
-        text = project.text(path)
-        if path == module.path or not re.search(rf"\b{re.escape(last)}\b", text):
-            continue
-        loads_by_name = any(word in text for word in _BY_NAME[2:]) and re.search(
-            rf"""{re.escape(last)}(\.py)?["']""", text
-        )
-        if (
-            re.search(quoted, text)
-            or re.search(rf"{re.escape(last)} import [\w, ]*\b{re.escape(name)}\b[^\n#]*['\"]", text)
-            or (loads_by_name and f".{name}" in text)
-        ):
-            return path
-    return None
-
-
-def _changed_by_test(module: Module, name: str) -> str | None:
-    """A test that gets the module from a fixture and sets the name, or says `patch.multiple(..., NAME=1)`."""
-    project = module.project
-
-    def set_by_tests() -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for path in filter(project.layout.is_test, project.python_files):
-            text = project.text(path)
-            pattern = r"(\w+) ?=(?!=)" if "patch.multiple" in text else r"(?<!self)\.(\w+) =(?!=)"
-            for each in set(re.findall(pattern, text)):
-                index[each].append(path)
-        return index
-
-    last = stem(module.path).rpartition("/")[2]
-    tests = project.fact("set by tests", set_by_tests).get(name, ())
-    return next((path for path in tests if re.search(rf"\b{re.escape(last)}\b", project.text(path))), None)
-
-
-def _names_in_strings(project: Project) -> dict[str, list[str]]:
-    index = defaultdict(list)
-    for path in project.python_files:
-        text = project.text(path)
-        if not any(word in text for word in (*_BY_NAME, " -c ")):
-            continue
-        names = {name for string in _QUOTED_PATH.findall(text) for name in string.split(".")}
-        names.update(
-            name for command in _COMMAND_IMPORT.findall(text) for name in re.findall(r"\w+", command)
-        )
-        if any(word in text for word in _BY_NAME[2:]):
-            names.update(re.findall(r"\.(\w+)", text))
-        for name in names:
-            index[name].append(path)
-    return index
-
-
-@remembered
-def _dynamic_read(module: Module, scope: object) -> ast.expr | None:
-    """Code that can read a scope's names without naming them."""
-    scopes = module.scopes
-    for name in ("eval", "exec", "globals", "locals", "vars"):
-        for read in scopes.unbound.get(name, ()):
-            call = module.parents[read]
-            if name == "globals":
-                user = module.parents[call]
-                stores = (
-                    isinstance(getattr(user, "ctx", None), ast.Store) or getattr(user, "attr", "") == "update"
-                )
-                reaches = scope is scopes.top and not stores
-            elif name in ("eval", "exec"):
-                own_globals = isinstance(call, ast.Call) and len(call.args) > 1
-                reaches = not own_globals and scope in (scopes.top, scopes.scope(read))
-            else:
-                reaches = scope is scopes.scope(read) and not getattr(call, "args", None)
-            if reaches:
-                return read
-    for node in scopes.attributes.get("modules", ()) if scope is scopes.top else ():
-        if module.qualified(node) == "sys.modules" and "__name__" in module.source.line(node.lineno):
-            return node
-    return None

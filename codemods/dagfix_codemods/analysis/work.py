@@ -5,13 +5,33 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.calls import callee, task_kind_of
+from dagfix_codemods.analysis.calls import callee, last_name, task_kind_of
 from dagfix_codemods.analysis.effects import effect_of
 from dagfix_codemods.analysis.io import Io, io_of
 from dagfix_codemods.analysis.lookups import CACHED_GET, Lookup, direct_lookup, lookup, wrapped_lookup
 from dagfix_codemods.analysis.module import Module, assume, remembered
-from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.scopes import Def, Function
 from dagfix_codemods.analysis.timing import When, when
+
+#: Methods of strings, lists, loggers and the like, which are most calls.
+_EVERYDAY = frozenset(
+    {
+        *("append", "extend", "format", "join", "split", "strip", "lower", "upper", "startswith", "endswith"),
+        *(
+            "items",
+            "strftime",
+            "debug",
+            "info",
+            "warning",
+            "error",
+            "xcom_pull",
+            "xcom_push",
+            "print",
+            "len",
+            "str",
+        ),
+    }
+)
 
 
 class Work(NamedTuple):
@@ -24,25 +44,31 @@ class Work(NamedTuple):
 @remembered
 def parse_time_work(module: Module) -> list[Work]:
     found = []
+    hosts = {module.scopes.function(node) for node in module.scopes.of if isinstance(node, Function)}
     for function, calls in module.scopes.calls_in.items():
         if function and task_kind_of(module, function):
             continue
         for call in calls:
-            if (
-                _may_work(module, call)
-                and When.PARSE in when(module, call)
-                and not _is_plumbing(module, call)
-            ):
+            wanted = _may_work(module, call, can_move=function is None or function in hosts)
+            if wanted and When.PARSE in when(module, call) and not _is_plumbing(module, call):
                 found += _work(module, call)
     return sorted(found, key=lambda work: (work.call.lineno, work.call.col_offset))
 
 
-def _may_work(module: Module, call: ast.Call) -> bool:
-    """A quick no for most calls, before the costly question of when they run."""
-    if direct_lookup(module, call) or io_of(module, call):
+def _may_work(module: Module, call: ast.Call, *, can_move: bool) -> bool:
+    """A quick no for most calls, before the costly question of when they run.
+
+    Cheap or indirect I/O is reported only with a fix, which in a function needs an inner one to move to.
+    """
+    if last_name(call.func) in _EVERYDAY:
+        return False
+    if io := io_of(module, call):
+        return can_move or io.costly or direct_lookup(module, call) is not None
+    if direct_lookup(module, call):
         return True
     target = None if module.qualified(call.func) else callee(module, call)
-    return target is not None and bool(_made_inside(target.module, target.function))
+    inside = _made_inside(target.module, target.function) if target else []
+    return any(can_move or isinstance(what, Lookup) for what in inside)
 
 
 def _work(module: Module, call: ast.Call) -> list[Work]:
@@ -61,6 +87,8 @@ def _made_inside(module: Module, function: Def) -> list[Lookup | Io]:
     assume(_made_inside, module, function, [])
     made: list[Lookup | Io] = []
     for call in module.scopes.calls_in.get(function, ()):
+        if last_name(call.func) in _EVERYDAY:
+            continue
         if what := lookup(module, call) or io_of(module, call):
             made.append(what)
         elif not module.qualified(call.func) and (target := callee(module, call)):

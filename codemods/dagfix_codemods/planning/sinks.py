@@ -220,14 +220,11 @@ def unusual_rendering(module: Module) -> Refusal | None:
     project = module.project
 
     def find() -> Refusal | None:
-        suspects = project.fact(
-            "rendering", lambda: [p for p in project.python_files if _RENDERING.search(project.text(p))]
-        )
+        suspects = project.search(_sets_rendering, _sets_rendering)
         users = {module.path, *project.imports.dependents(module.path)}
         for path in (p for p in suspects if not project.layout.is_test(p)):
             if path in users or not users.isdisjoint(project.imports.dependents(path)):
-                match = _RENDERING.search(project.text(path))
-                assert match is not None
+                match = suspects[path]
                 line = project.text(path).count("\n", 0, match.start()) + 1
                 if "native" in match[0]:
                     reason = f"{path}:{line} turns on native rendering, which converts what a template gives"
@@ -238,3 +235,8 @@ def unusual_rendering(module: Module) -> Refusal | None:
         return None
 
     return project.fact(("rendering", module.path), find)
+
+
+def _sets_rendering(text: str) -> re.Match[str] | None:
+    words = ("_native_obj", "jinja_environment_kwargs", ".template_", "user_defined_macros")
+    return _RENDERING.search(text) if any(word in text for word in words) else None

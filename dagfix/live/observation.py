@@ -83,6 +83,10 @@ class FileObservation:
     #: For each Variable, the forms in which it was asked for while parsing.
     forms: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
+    def got_further_than(self, other: FileObservation) -> bool:
+        """Of two tries that fail, the one that asked for more names what is still lacking."""
+        return other.error is not None and (self.error is None or len(self.asked) > len(other.asked))
+
     @classmethod
     def from_json(cls, path: str, data: Mapping[str, Any]) -> FileObservation:
         error = dict(data.get("error") or {})

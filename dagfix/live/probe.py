@@ -1052,6 +1052,8 @@ def explain(error: BaseException) -> dict[str, Any]:
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno or 1))
     message = portable(f"{type(error).__name__}: {error}")
+    if isinstance(error, KeyError) and places and places[-1][0] == os.getenv.__code__.co_filename:
+        message += " is not in the environment"
     return {
         "kind": {"SystemExit": "exit", "MemoryError": "memory"}.get(type(error).__name__, "error"),
         "message": message[:2000],

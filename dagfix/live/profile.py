@@ -91,7 +91,7 @@ def _measure(live: Live) -> list[FileObservation]:
     ]
     retry = [replace(tree, only=doubts, absent=dict.fromkeys(doubts, ()))] if doubts else []
     for again in live.session.observe(retry):
-        seen.files |= {path: file for path, file in again.files.items() if not file.error}
+        seen.files |= {p: file for p, file in again.files.items() if file.got_further_than(seen.files[p])}
     return list(seen.files.values())
 
 

@@ -77,7 +77,7 @@ def judge(session: Session, pairs: Sequence[Pair]) -> list[Verdict]:
         for path, file in other.files.items():
             if path not in other.before.files:
                 continue
-            if verdict.files[path].before.error and not file.before.error:
+            if file.before.got_further_than(verdict.files[path].before):
                 verdict.files[path] = file
             elif not file.before.error:
                 missing = tuple(_missing(file.before))

@@ -53,6 +53,8 @@ def _remedy(file: FileObservation, hide: Hider) -> str:
         return ""
     if file.error.message.startswith("ModuleNotFoundError"):
         return "install that package in the environment, or name another with --python"
+    if file.error.message.endswith("is not in the environment"):
+        return "set that environment variable when you run dagfix"
     last = next((event for event in reversed(file.events) if event.kind != "import"), None)
     if last and last.refused:
         return f"its {last.kind} use ({hide.text(last.subject)}) was refused; --allow-io permits it"

@@ -154,8 +154,9 @@ class TestAWrongChange:
 
 
 def test_a_file_that_loads_on_neither_side_is_no_pass_and_its_key_is_named(tmp_path):
-    root = commit_all(make(tmp_path, {"dags/dated.py": DATED}))
-    make(root, {"dags/dated.py": DATED.replace("import numpy\n", "")})
+    text = DATED.replace('DAG("dated"', 'assert Variable.get("required", None)\nDAG("dated"')
+    root = commit_all(make(tmp_path, {"dags/dated.py": text}))
+    make(root, {"dags/dated.py": text.replace("import numpy\n", "")})
     ran = dagfix(root, "verify", *python())
     assert "dags/dated.py  not verified: it loads on neither side" in ran.out
     assert 'will not do for Variable start; pass --variables FILE holding {"start": "..."}' in ran.out

@@ -31,6 +31,7 @@ UNRULY = {
     "floods": ("flood", "while True:\n    print('x' * 2**20)"),
     "eats": ("memory", "import time\nhoard = b'x' * 2**29\ntime.sleep(9)"),
     "raises": ("error", "{}['office']"),
+    "needs": ("error", "import os\nos.environ['PERMIT_OFFICE']"),
     "asks": ("error", "input()"),
 }
 COUNTED = """\
@@ -108,6 +109,7 @@ def test_an_unruly_file_is_reported_for_what_it_did(seen, name):
 
 def test_an_error_and_a_hang_are_traced_to_their_lines(seen):
     assert str(seen[0]["raises"].error) == "KeyError: 'office' (at dags/raises.py:2)"
+    assert seen[0]["needs"].error.message == "KeyError: 'PERMIT_OFFICE' is not in the environment"
     assert seen[0]["hangs"].error.trace == (Place("dags/hangs.py", 5),)
 
 

@@ -33,6 +33,7 @@ EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     # Imports and syntax trees make many objects and little garbage, so frequent collections only cost time.
     gc.set_threshold(100_000, 2, 2)
+    sys.setrecursionlimit(5_000)  # each link of a chain of helpers or constants takes a few frames
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # Closed by whoever started us, as with `>&-`.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

@@ -224,6 +224,8 @@ def _try(project: Project, path: str, edits: list[Edit]) -> tuple[str, str]:
         return rewrite(project, path, edits), ""
     except BrokenEdit as error:
         return "", str(error)
+    except RecursionError:
+        return "", "it is nested too deeply to rewrite"
     except Exception as error:  # one fix must not stop the run
         return "", repr(error)
 

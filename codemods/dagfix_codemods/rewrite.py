@@ -129,8 +129,11 @@ def _check(old: Module, new: Module) -> None:
             and (fault := _misbound(new, symbol))
         ):
             raise BrokenEdit(f"`{name}` would be {fault}")
-    remaining = re.sub(r"\s+", " ", " ".join(comments(new.source.text)))
-    if lost := [c for c in comments(old.source.text) if re.sub(r"\s+", " ", c) not in remaining]:
+    kept = dict.fromkeys(comments(new.source.text))
+    remaining = re.sub(r"\s+", " ", " ".join(kept))  # one may have been joined to another
+    if lost := [
+        c for c in comments(old.source.text) if c not in kept and re.sub(r"\s+", " ", c) not in remaining
+    ]:
         raise BrokenEdit(f"the comment {lost[0]!r} would be lost")
 
 

@@ -53,9 +53,10 @@ class ImportGraph:
 
     def loaders(self, path: str) -> set[str]:
         """The files whose import also imports this one."""
-        return _closure(
-            path, lambda p: (e.importer for e in self.edges_to(p) if self._eager(e)), self._loaders
-        )
+        return _closure(path, self.direct_loaders, self._loaders)
+
+    def direct_loaders(self, path: str) -> set[str]:
+        return {edge.importer for edge in self.edges_to(path) if self._eager(edge)}
 
     def loads(self, path: str) -> set[str]:
         """The project's files that are imported along with this one."""

@@ -36,6 +36,7 @@ class Project:
         self._parsed: dict[str, tuple[Source, Scopes]] = {}
         self._parsed_size = 0
         self._modules: dict[str, Module | SourceError] = {}
+        self._payers: dict[str, list[str]] = {}
         self._facts: dict[Hashable, Any] = {}
         #: What each search found, and the files that have changed since.
         self._searches: dict[Hashable, tuple[dict[str, Any], frozenset[str]]] = {}
@@ -153,6 +154,16 @@ class Project:
 
     def dag_files_loading(self, path: str) -> list[str]:
         """The DAG files that pay for this file's top level, itself included."""
-        return self.fact(
-            ("payers", path), lambda: sorted(filter(self.is_dag_file, (path, *self.imports.loaders(path))))
-        )
+        if path not in self._payers:
+            found, seen, todo = set[str](), {path}, [path]
+            for each in todo:
+                if each in self._payers:
+                    found.update(self._payers[each])
+                    continue
+                if self.is_dag_file(each):
+                    found.add(each)
+                fresh = self.imports.direct_loaders(each) - seen
+                seen |= fresh
+                todo += fresh
+            self._payers[path] = sorted(found)
+        return self._payers[path]

@@ -168,7 +168,7 @@ class _Planner:
         known = uses(carrier.module, symbol)
         graph = carrier.module.project.imports
         readers = {site.module.path for site in reads}
-        served = set()
+        served, rewritten = set(), set(reads)
         for importer, alias in known.imports:
             if alias.name == "*":
                 reason = f"{importer.path}:{alias.lineno} takes it with `import *`"
@@ -180,7 +180,7 @@ class _Planner:
                 reason = f"{importer.path} binds `{alias.asname or alias.name}` more than once"
                 raise Refused(Refusal("rebound", reason, "import it in one place"))
             wanted = importer.path in readers or not readers.isdisjoint(graph.dependents(importer.path))
-            wanted = wanted and not set(own_reads.reads).isdisjoint(reads)
+            wanted = wanted and not rewritten.isdisjoint(own_reads.reads)
             scope = importer.scopes.symbol_of[alias].scope
             if wanted := wanted and scope not in served:  # a file may import it under two names
                 served.add(scope)

@@ -67,22 +67,23 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
 
 def _routes(reads: list[Site]) -> tuple[list[Site], list[Site]]:
     """The functions that hold these reads or lead to them at task time, and each read or call on the way."""
-    found = {Site(s.module, function): None for s in reads if (function := s.module.scopes.function(s.node))}
-    todo, steps = list(found), list(reads)
-    for module, function in todo:
-        for role, site in callers(module, function):
-            outer = (
-                site.module.scopes.function(site.node)
-                if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
-                else None
-            )
-            if not outer or When.TASK not in when(*site):
-                continue
-            steps.append(site)
-            if (step := Site(site.module, outer)) not in found:
-                found[step] = None
-                todo.append(step)
-    return todo, steps
+    calls: list[Site] = []
+    seen, todo = set(), _functions_around(reads)
+    for function in todo:
+        if function not in seen:
+            seen.add(function)
+            sites = [
+                site for role, site in callers(*function) if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
+            ]
+            calls += sites
+            todo += _functions_around(sites)
+    # Outermost first, so that each answer serves the next.
+    steps = [*reads, *reversed([site for site in reversed(calls) if When.TASK in when(*site)])]
+    return list(dict.fromkeys(_functions_around(steps))), steps
+
+
+def _functions_around(sites: list[Site]) -> list[Site]:
+    return [Site(module, function) for module, node in sites if (function := module.scopes.function(node))]
 
 
 def _escapes(function: Site) -> bool:

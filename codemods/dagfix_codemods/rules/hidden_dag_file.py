@@ -22,7 +22,7 @@ def check(module: Module) -> Iterator[Finding]:
     if (
         not words
         or layout.dag_folder(path) is None
-        or any(map(layout.is_scanned, project.imports.loaders(path)))
+        or any(other != path for other in project.dag_files_loading(path))
     ):
         return
     if all(layout.ignoring(path, version.major) for version in module.settings.airflow):

@@ -14,16 +14,15 @@ from dagfix_codemods.source import NEWLINE, STRING, Span, parse
 from dagfix_codemods.transformers.strings import PREFIXED_STRING, without_f
 
 _PLAIN_LITERAL = re.compile(STRING, re.DOTALL)
+_ADDED_TEMPLATE = re.compile(r"""\+ *["']\{\{|\}\}["'] *\+""")
+_TEMPLATE = re.compile(r"(?<!\{)\{\{ (?:var|conn)\b")
 _PLUS = re.compile(r" *\+ *")
 
 
 def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:
     """`templates` are the literals that a fix has just written."""
     source = module.source
-    near = [
-        text for text in templates if re.search(rf"\+ *{re.escape(text)}|{re.escape(text)} *\+", source.text)
-    ]
-    for node, parent in module.parents.items() if near else ():
+    for node, parent in module.parents.items() if templates and _ADDED_TEMPLATE.search(source.text) else ():
         if (
             not _is_sum(node)
             or _is_sum(parent)
@@ -42,12 +41,11 @@ def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:
 def plain_strings(module: Module, edits: Sequence[Edit]) -> Iterator[Replace]:
     """Drops the `f` of a literal that stands beside one whose last placeholder has become a template."""
     source = module.source
-    filled = [edit.text for edit in edits if isinstance(edit, Inline)]
-    for node in module.parents if filled else ():
+    for node in module.parents if any(isinstance(edit, Inline) for edit in edits) else ():
         if not isinstance(node, ast.JoinedStr) or isinstance(module.parents[node], ast.FormattedValue):
             continue
-        if all(isinstance(part, ast.Constant) for part in node.values) and any(
-            t in source.text_of(node) for t in filled
+        if all(isinstance(part, ast.Constant) for part in node.values) and _TEMPLATE.search(
+            source.text_of(node)
         ):
             for token in PREFIXED_STRING.finditer(source.text, *source.span(node)):
                 if "f" in (token[1] or "").lower():

@@ -53,13 +53,28 @@ def edited_imports(
         if len(removed) == len(statement.names) and not any(edit.add for edit in own):
             gone.append(span)
             continue
-        from dagfix_codemods.transformers.import_names import edit_names
+        code = source.text_of(statement)
+        if "(" not in code and "\\" not in code:
+            changed.append(
+                Piece(
+                    span, code[: source.span(statement.names[0]).start - span.start] + _names(statement, own)
+                )
+            )
+            continue
+        from dagfix_codemods.transformers.import_names import edit_names  # LibCST is slow to load
 
         indent = source.indent_at(statement.lineno)
-        changed.append(
-            Piece(span, edit_names(source.text_of(statement), own, indent, source.newline, carried))
-        )
+        changed.append(Piece(span, edit_names(code, own, indent, source.newline, carried)))
     return changed, gone
+
+
+def _names(statement: _Import, edits: list[EditImport]) -> str:
+    """For an import on one line, which has no layout to keep."""
+    old = [ast.unparse(alias) for alias in statement.names]
+    removed = {edit.position for edit in edits if edit.remove}
+    placed = [(position, False, name) for position, name in enumerate(old) if position not in removed]
+    names = [name for *_, name in sorted({*placed, *((e.position, True, e.add) for e in edits if e.add)})]
+    return ", ".join(sorted(names, key=name_order) if old == sorted(old, key=name_order) else names)
 
 
 def leading_imports(source: Source) -> list[_Import]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -28,7 +29,7 @@ class Moves:
         self._imports: defaultdict[Body | Span | None, list[CopyImport]] = defaultdict(list)
         for copy in imports:
             self._imports[copy.into].append(copy)
-        self._in_copies = in_copies
+        self._in_copies = sorted(in_copies)
         self._starts_at = {source.position(defer.statement.start)[0]: defer for defer in defers}
         #: Comments that now stand somewhere else.
         self.carried = {comment.strip() for copy in imports for comment in copy.comment.split("  ")}
@@ -70,8 +71,8 @@ class Moves:
             yield insert(body.after_imports, (gap(1) if spaced else "") + code + gap(1))
 
     def _text(self, span: Span) -> str:
-        inside = [piece for piece in self._in_copies if span.start <= piece.span.start < span.end]
-        return splice(self._source.text, inside, span)
+        first, last = (bisect_left(self._in_copies, at, key=lambda piece: piece.span.start) for at in span)
+        return splice(self._source.text, self._in_copies[first:last], span)
 
     def _trailing_comment(self, defer: Defer) -> str:
         after = self._source.after(defer.statement.end)

@@ -21,7 +21,6 @@ from tests.support import airflow
 from tests.support.airflow_envs import airflow_python
 from tests.support.command import DAGFIX, make
 
-
 HEAD = "from airflow import DAG\n"
 UNRULY = {
     "hangs": ("timeout", "import time\nwhile True:\n    try:\n        time.sleep(9)\n    except: pass"),

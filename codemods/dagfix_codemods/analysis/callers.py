@@ -139,6 +139,10 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
         # Python, or a base class that we cannot read, may call it on any instance.
         yield from (user._replace(role=Role.ESCAPE) for user in class_users(module, owner))
     project = module.project
+    methods = module.scopes.of[owner].symbols[name].bindings
+    is_property = any(
+        last_name(d).endswith("property") for m in methods for d in getattr(m, "decorator_list", ())
+    )
     for path in (module.path, *sorted(project.imports.dependents(module.path))):
         user = project.module_or_none(path) if f".{name}" in project.text(path) else None
         for node in user.scopes.attributes.get(name, ()) if user else ():
@@ -149,7 +153,9 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
                 if not operator and not user.qualified(node.value):
                     yield Caller(Role.NAMESAKE, Site(user, node))
             elif here in lineage(*receiver).own or receiver in lineage(module, owner).own:
-                yield from _follow([Site(user, node)])
+                yield from (
+                    [Caller(Role.CALL, Site(user, node))] if is_property else _follow([Site(user, node)])
+                )
 
 
 def _follow(references: list[Site]) -> Iterator[Caller]:

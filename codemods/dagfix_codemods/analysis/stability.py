@@ -10,16 +10,17 @@ from dagfix_codemods.analysis.calls import last_name, passed_to
 from dagfix_codemods.analysis.effects import calls_made, change_to, functions_called
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
-from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
+from dagfix_codemods.analysis.module import Definition, Module, Site, mentions, remembered
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.project import Project
-from dagfix_codemods.analysis.scopes import Comprehension, Symbol
+from dagfix_codemods.analysis.scopes import Comprehension, Def, Symbol
 from dagfix_codemods.analysis.text import builder_around, parts_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
 _CHANGES_PROCESS = ("dotenv.load_dotenv", "os.chdir", "os.putenv")
+_MAX_ALIASES = 50
 _PROCESS_WORDS = ("environ", "load_dotenv", "chdir", "putenv")
 
 
@@ -125,21 +126,81 @@ def _is_copied(read: Site) -> bool:
 
 
 def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
-    module = read.module
-    found = module.definition(read.node)
-    if found is None or module.defined_as(read.node) or is_immutable(module.value_of(read.node)):
+    """Code that may change the object, or replace it from another module."""
+    module, node = read
+    while not module.definition(node) and isinstance(module.parents[node], ast.Attribute):
+        node = module.parents[node]
+    found = module.definition(node)
+    if found is None or module.defined_as(node):
         return None
-    for site in uses(*found).reads:
-        change = None if site.node in inside else change_to(*site)
-        if change is None:
-            continue
-        imported = site.module is found.module is not statement.module and not site.module.scopes.function(
-            change
-        )
-        earlier = site.module is statement.module and _runs_before(site.module, change, statement.node)
-        if not (imported or earlier) or _consumes(change):
-            return Site(site.module, change)
+    if store := next((s for s in uses(*found).reads if not isinstance(s.node.ctx, ast.Load)), None):
+        return store
+    if node is not read.node and (binding := _set_by_a_function(found)):
+        return binding
+    for alias in () if is_immutable(module.value_of(node)) else _aliases(found):
+        for change in _changes(alias):
+            owner = change.module
+            imported = owner is found.module is not statement.module and not owner.scopes.function(
+                change.node
+            )
+            earlier = owner is statement.module and _runs_before(owner, change.node, statement.node)
+            if change.node not in inside and (not (imported or earlier) or _consumes(change.node)):
+                return change
     return None
+
+
+def _set_by_a_function(found: Definition) -> Site | None:
+    module, symbol = found
+    return next(
+        (Site(module, b) for b in symbol.bindings if module.scopes.scope(b) is not symbol.scope), None
+    )
+
+
+def _aliases(start: Definition) -> list[Definition]:
+    """The names that may hold the same object, or a part of it."""
+    found = [start]
+    for module, symbol in found:
+        values = filter(None, map(module.assigned_to, symbol.bindings))
+        sources = [module.definition(name) for value in values for name in _held_in(value)]
+        targets = [
+            Definition(site.module, site.module.scopes.symbol_of[target])
+            for site in uses(module, symbol).reads
+            if site.node in _held_in(getattr(owner := site.module.scopes.statement(site.node), "value", None))
+            for target in getattr(owner, "targets", [getattr(owner, "target", None)])
+            if isinstance(target, ast.Name)
+        ]
+        found += (
+            each
+            for each in dict.fromkeys((*sources, *targets))
+            if each
+            and each not in found
+            and len(found) < _MAX_ALIASES
+            and not isinstance(each.node, Def | ast.ClassDef)
+        )
+    return found
+
+
+def _held_in(value: ast.AST | None) -> list[ast.expr]:
+    """The names whose objects an expression gives or holds as they are."""
+    match value:
+        case ast.Name() | ast.Attribute():
+            return [value]
+        case ast.Subscript(owner) | ast.Call(ast.Attribute(owner, "get")):
+            return _held_in(owner)
+        case ast.List(parts) | ast.Tuple(parts) | ast.Dict(_, parts) | ast.BoolOp(_, parts):
+            return [name for part in parts for name in _held_in(part)]
+        case ast.IfExp(_, first, second):
+            return _held_in(first) + _held_in(second)
+    return []
+
+
+def _changes(found: Definition) -> Iterator[Site]:
+    known = uses(*found)
+    yield from (Site(site.module, change) for site in known.reads if (change := change_to(*site)))
+    for module, name, scope in known.homes:
+        for binding in scope.symbols[name].bindings if name in scope.symbols else ():
+            if isinstance(module.parents[binding], ast.AugAssign):
+                yield Site(module, binding)
 
 
 def _consumes(change: ast.AST) -> bool:

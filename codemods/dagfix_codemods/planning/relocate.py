@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
-from dagfix_codemods.analysis.effects import effect_of, is_inert
+from dagfix_codemods.analysis.effects import effect_of, functions_called, is_inert
 from dagfix_codemods.analysis.handlers import handler_above, handler_around
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site, remembered
@@ -122,6 +122,9 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
         if isinstance(planned, Refusal):
             raise Refused(planned)
         move = planned
+    if move.homes and not written.is_rendered:
+        reason = "parse-time code holds on to it, though no task is given it"
+        raise Refused(Refusal("used-while-parsing", reason, "remove that code, if it is dead"))
     for local in written.dropped:
         if local.statements[0] not in move.places:
             planned = defer(local, dropped=written.dropped)
@@ -135,14 +138,8 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
 def check_replaceable(site: Site, found: Lookup) -> None:
     """Raises Refused if the call itself does something that a template would not."""
     module, call = site
-    own_handler = handler_around(module, call)
-    if (
-        handler := Site(module, own_handler)
-        if own_handler
-        else None
-        if found.default
-        else handler_above(site)
-    ):
+    can_fail = not found.default or handler_around(module, call)
+    if can_fail and (handler := handler_above(site)):
         raise Refused(handled_error(handler, module))
     if isinstance(module.parents[call], ast.Expr):
         raise Refused(
@@ -168,7 +165,23 @@ def _handled(carrier: Carrier | Refusal) -> Callable[[Site], bool | Refusal]:
     family = carrier.family()
     moved = {site for each in family for site in each.late}
     moved |= {site for each in family for site, child in each.derived if not early_reads(child)}
-    return moved.__contains__
+    copied = [each for each in family if any(below.late for below in each.family())]
+    supplied = {site for each in family for site, _ in each.derived}
+    # A task's copy gets the real value only from the statements that are copied with it.
+    unsupplied = {Site(each.module, read) for each in copied for read in each.inputs} - supplied
+    called = {function for each in copied for function in functions_called(*each.site)}
+
+    def handled(read: Site) -> bool:
+        if read not in moved and (
+            read in unsupplied or Site(read.module, read.module.scopes.function(read.node)) in called
+        ):
+            reason = (
+                f"a task needs what {read.seen_from(carrier.module)} computes, from text and not a template"
+            )
+            raise Refused(Refusal("used-in-python", reason, "look it up inside the task"))
+        return read in moved
+
+    return handled
 
 
 def _on_demand(site: Site, found: Lookup, carrier: Carrier) -> Fix | None:

@@ -47,6 +47,8 @@ class Templates:
     #: Assignments of the value as an object, which nothing needs at parse time any more.
     dropped: list[Carrier] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    #: Some task is given one of them.
+    is_rendered: bool = False
 
 
 def value_of(site: Site, found: Lookup) -> Value:
@@ -108,6 +110,7 @@ def templates(
         )
         if refusal:
             raise Refused(refusal)
+        done.is_rendered |= bool(sinks)
         template = f"{{{{ {held.expression} }}}}"
         done.edits += _written(site, template, viewer)
         done.texts.append(_quoted(template, '"'))

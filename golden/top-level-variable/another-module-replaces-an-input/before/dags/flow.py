@@ -1,0 +1,15 @@
+from airflow import DAG
+from airflow.decorators import task
+
+import settings
+
+settings.SUFFIX = "-late"
+
+
+@task
+def show():
+    return settings.NAME
+
+
+with DAG("flow", schedule=None):
+    show()

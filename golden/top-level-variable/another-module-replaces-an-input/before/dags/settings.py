@@ -1,0 +1,4 @@
+from airflow.models import Variable
+
+SUFFIX = "-early"
+NAME = Variable.get("zone") + SUFFIX

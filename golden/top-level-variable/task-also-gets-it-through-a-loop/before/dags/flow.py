@@ -1,0 +1,19 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+ZONE = Variable.get("zone")
+for last in [ZONE]:
+    pass
+LABEL = ZONE + last
+
+
+@task
+def show():
+    return LABEL
+
+
+with DAG("flow", schedule=None):
+    show()
+    BashOperator(task_id="show", bash_command='echo "$A"', env={"A": ZONE})

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from dagfix.doctor.first_party import unresolved
 from dagfix.doctor.model import Cause, Kind, on_any
+from dagfix_codemods.airflow.dag_arguments import GONE_IN_3
 from dagfix_codemods.airflow.modules import lack
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.dag_ids import files_loaded
@@ -21,7 +22,6 @@ from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.source import SourceError
 
 _VALID_ID = re.compile(rf"[\w.{UNKNOWN}-]{{1,250}}")
-_GONE_IN_3 = {"schedule_interval": "schedule", "timetable": "schedule", "concurrency": "max_active_tasks"}
 
 
 def import_failure(project: Project, path: str, seen: set[str] | None = None) -> Cause | None:
@@ -124,9 +124,11 @@ def _rejected_dags(module: Module) -> Iterator[Cause]:
         if not _VALID_ID.fullmatch(built.id):
             sentence = f'Airflow rejects the id "{shown_id(built.id)}"'
             yield _fails(sentence, "use up to 250 letters, digits, dashes, dots and underscores", *place)
-        if 3 in majors and (old := next((name for name in _GONE_IN_3 if name in dag.arguments.items), None)):
+        if 3 in majors and (old := next((name for name in GONE_IN_3 if name in dag.arguments.items), None)):
             by_major[3] = _fails(
-                f"Airflow 3 has no argument `{old}`", f"rename it to `{_GONE_IN_3[old]}`", *place
+                f"Airflow 3 has no argument `{old}`",
+                f"rename it to `{GONE_IN_3[old]}`" if GONE_IN_3[old] else "remove it",
+                *place,
             )
         if 2 in majors and dag.function and not isinstance(dag.node, ast.Call):
             by_major[2] = _fails("Airflow 2 has no bare `@dag`", f"write `@{last_name(dag.node)}()`", *place)

@@ -73,6 +73,22 @@ LEFT = {
         "return requests.get('u', params={'key': KEY}).url",
         "secret-to-xcom",
     ),
+    "secret-printed-into-a-buffer": (
+        f"import io\n{SECRET}",
+        "text = io.StringIO()\nprint(KEY, file=text)\nreturn text.getvalue()",
+        "secret-to-xcom",
+    ),
+    "callback-would-read-it-afterwards": (
+        "import requests\nBEFORE = requests.get('u').json()\ndef report(context):\n    print(BEFORE)\n"
+        "ARGS = {'on_success_callback': report}",
+        "pass",
+        "input-changes",
+    ),
+    "second-spark-session": (
+        "from pyspark.sql import SparkSession\nspark = SparkSession.builder.getOrCreate()",
+        "return spark is SparkSession.getActiveSession()",
+        "done-for-effect",
+    ),
     "section-of-credentials": (
         "CONFIG = Variable.get('config', deserialize_json=True)",
         "return CONFIG['postgres']",
@@ -103,6 +119,16 @@ def test_left_alone(name):
             "return web.get('u').json()",
         ),
         ("import boto3\nimport botocore", "boto3.client('s3', config=botocore.config.Config())"),
+        (
+            "from pyspark.sql import SparkSession\nspark = SparkSession.builder.getOrCreate()",
+            "spark.sql('a')",
+        ),
+        ("import ftplib\nftp = ftplib.FTP('h')\nftp.login()\nftp.cwd('in')", "return ftp.nlst()"),
+        (
+            "import requests\nids = []\nfor row in requests.get('u').json():\n    ids.append(row['id'])",
+            "return ids",
+        ),
+        (f"import subprocess\n{SECRET}", "return subprocess.run(['dump', KEY]).returncode"),
         ("import pandas\nfrom typing import cast", "return cast('pandas.Series', None)"),
     ],
 )
@@ -130,3 +156,19 @@ def test_an_old_airflow_gets_only_what_holds_there():
     top += "BashOperator(task_id='a', bash_command=f'ping {HOST} .')"
     assert "old-airflow" in causes(outcome(top, "pass", airflow=(Version(2, 1),)))
     assert "old-airflow" not in causes(outcome(top, "pass", airflow=(Version(2, 7),)))
+
+
+@pytest.mark.parametrize(
+    ("key", "is_fixed"),
+    [
+        ("subscription_id", True),
+        ("sql_host", True),
+        ("mysql", True),
+        ("mailTemplate", False),
+        ("LOAD_SQL", False),
+    ],
+)
+def test_a_key_suggests_a_script_by_whole_words(key, is_fixed):
+    top = "from airflow.operators.bash import BashOperator\n"
+    top += f"BashOperator(task_id='a', bash_command='env', env={{'A': Variable.get('{key}')}})"
+    assert bool(outcome(top, "pass").changes) == is_fixed

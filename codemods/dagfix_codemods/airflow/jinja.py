@@ -9,6 +9,7 @@ _CLOSED = re.compile(
     r"\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}|\{\{.*?\}\}|\{%(?![-+]?\s*raw).*?%\}|\{#.*?#\}",
     re.DOTALL,
 )
+_REBINDS = re.compile(r"\{%[^%]*\b(?:var|conn)\s*(?:in\b|[=,)])")
 #: The accessors' own attributes, which hide a key of that name even in brackets.
 _RESERVED = ("get", "var")
 
@@ -19,7 +20,7 @@ def holds_jinja(text: str) -> bool:
 
 def is_plain_spot(before: str, after: str) -> bool:
     """Whether `{{ ... }}` between these two texts is read as a template of its own."""
-    if before.endswith("{") or holds_jinja(_CLOSED.sub("", before)):
+    if _REBINDS.search(before) or before.endswith("{") or holds_jinja(_CLOSED.sub("", before)):
         return False
     # A filter block would change only a value's text, but `-}}` and `{{-` strip its spaces too.
     return not (re.search(r"-[}%#]\}\s*$", before) or re.match(r"\s*\{[{%#]-", after))

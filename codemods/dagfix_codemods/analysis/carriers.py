@@ -18,7 +18,20 @@ from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
-_SIMPLE = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.Pass | ast.If | ast.Try | ast.With | Run
+_SIMPLE = (
+    ast.For
+    | ast.Continue
+    | ast.Break
+    | ast.Assign
+    | ast.AnnAssign
+    | ast.AugAssign
+    | ast.Expr
+    | ast.Pass
+    | ast.If
+    | ast.Try
+    | ast.With
+    | Run
+)
 
 
 @dataclass(eq=False)

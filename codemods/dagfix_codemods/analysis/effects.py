@@ -158,7 +158,9 @@ def root_symbol(module: Module, node: ast.AST) -> Symbol | None:
 
 def _only_builds_up(module: Module, call: ast.Call) -> bool:
     method = last_name(call.func)
-    if method in ("close", "dispose", "mount") or any(keyword.arg == "inplace" for keyword in call.keywords):
+    if method in ("close", "dispose", "mount", "login", "cwd") or any(
+        keyword.arg == "inplace" for keyword in call.keywords
+    ):
         return True
     return method in MUTATORS and not io_of(module, call)
 

@@ -26,6 +26,12 @@ def direct_reader(construction: Site, names: set[str]) -> Site | None:
                 return Site(module, parent)
             case ast.Assign([ast.Name() as target, *_]) | ast.AnnAssign(ast.Name() as target):
                 further = uses(module, module.scopes.symbol_of[target]).reads
+            case ast.For(ast.Name() as target) | ast.comprehension(ast.Name() as target):
+                further = uses(module, module.scopes.symbol_of[target]).reads
+            case ast.List() | ast.Tuple() | ast.Dict() | ast.Subscript() | ast.ListComp() | ast.DictComp():
+                further = [Site(module, parent)]
+            case ast.Call(ast.Attribute(owner, "append")) if symbol := module.scopes.symbol_of.get(owner):
+                further = uses(module, symbol).reads
             case ast.Return() if function := module.scopes.function(parent):
                 further = [site for _, site in callers(module, function) if isinstance(site.node, ast.Call)]
         todo += (site for site in further if site not in seen)

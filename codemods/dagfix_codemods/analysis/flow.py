@@ -29,7 +29,7 @@ from dagfix_codemods.analysis.calls import (
 from dagfix_codemods.analysis.containers import ANY, Keys, container_step
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.obstacles import obstacle
-from dagfix_codemods.analysis.operators import Operator, operator_of
+from dagfix_codemods.analysis.operators import Operator, decorated_operator, operator_of
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.text import UNKNOWN, builder_around, text_of
@@ -275,6 +275,8 @@ class _Walker:
         own = module.defined_as(func)
         if own and isinstance(own.node, Def) and task_kind_of(*own):
             yield Sink(call, None, "op_args", replace(held, keys=(ANY, *held.keys)), task=(own, passed_as))
+        elif (decorated := decorated_operator(module, node)) and isinstance(passed_as, str):
+            yield Sink(call, decorated, passed_as, held)
         elif operator := operator_of(module, func):
             yield from self._constructed(call, operator, list(operator.own), passed_as, held, value)
         elif is_super_call(getattr(func, "value", func)) and last_name(func) == "__init__":

@@ -33,6 +33,7 @@ _DATABASE = re.compile(
     r"|jaydebeapi|teradatasql|impala\.dbapi|weaviate)\.connect\w*$|clickhouse_connect\.get_client$"
     r"|pymongo\.MongoClient$|ftplib\.FTP\w*$|smtplib\.SMTP\w*$|imaplib\.IMAP4\w*$|socket\.create_connection$"
 )
+_METADATA = re.compile(r"airflow\.(?:DagRun\.find|(?:XCom|Pool|DagModel)\.get_\w+)$")
 _CLOUD_CLIENT = re.compile(
     r"boto3\.(?:session\.)?(?:client|resource|Session)$|google\.cloud\.[\w.]*Client(?:\.from_\w+)?$"
     r"|googleapiclient\.discovery\.build$|google\.auth\.default$|azure\.[\w.]*Client(?:\.from_\w+)?$"
@@ -41,7 +42,7 @@ _CLOUD_CLIENT = re.compile(
 _LAZY_CLIENT = re.compile(
     r"(?:requests\.[sS]ession|httpx\.Client|urllib3\.PoolManager|sqlalchemy\.(?:engine\.)?create_engine"
     r"|redis\.(?:\w*Redis|from_url)|minio\.Minio|openai\.\w*OpenAI|elasticsearch\.Elasticsearch|docker\.from_env"
-    r"|\w+fs\.\w*FileSystem|airflow\.\w*Hook|airflow\.settings\.Session)$"
+    r"|\w+fs\.\w*FileSystem|airflow\.\w*Hook|airflow\.Session)$"
 )
 _CONNECT_LIKE = re.compile(
     r"(?:^|_)(?:connect|conn|connection|client|session|engine|db|database)$|^connect_|[a-z](?:Client|Connection|Hook)$"
@@ -69,7 +70,7 @@ _READING_SQL = re.compile(
     r"\s*(?:select|show|describe)\b(?!.*(?:;\s*\S|\binto\b))", re.IGNORECASE | re.DOTALL
 )
 _READING_METHOD = re.compile(
-    r"(?:get|list|read|fetch|find|describe|head|check_for|exists|count|search|scan|select|retrieve|open|is|has)"
+    r"(?:get|list|read|fetch|find|describe|head|check_for|exists|count|search|scan|select|all|first|filter|order_by|retrieve|open|is|has)"
     r"(?:_|$|all$|one$|many$|[A-Z])"
 )
 _NARROWS_CLIENT = re.compile(
@@ -93,6 +94,8 @@ def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
         return Io("hook is made", costly=False, connects=True) if is_hook else None
     if not isinstance(call.func, ast.Attribute):
         return None
+    if call.func.attr == "getOrCreate" and "SparkSession" in module.source.text_of(call):
+        return Io("Spark session is started", writes=_shares_spark(module, call))
     if call.func.attr in ("read_text", "read_bytes"):
         return Io("file is read", costly=False)
     maker = _made_by(module, call.func.value) if depth < _MAX_CHAIN else None
@@ -102,7 +105,7 @@ def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
 
 @cache
 def _may_be_io(name: str) -> bool:
-    known = (_HTTP, _DATABASE, _CLOUD_CLIENT, _LAZY_CLIENT, _SUBPROCESS, _DATA_READ)
+    known = (_HTTP, _METADATA, _DATABASE, _CLOUD_CLIENT, _LAZY_CLIENT, _SUBPROCESS, _DATA_READ)
     return (
         name in _GLOBAL_SESSION
         or any(each.match(name) for each in known)
@@ -122,12 +125,15 @@ def _is_configured(module: Module, call: ast.Call, name: str) -> bool:
 def _named(module: Module, call: ast.Call, name: str) -> Io | None:
     if _HTTP.match(name):
         return Io("HTTP request is made", writes=_http_writes(module, call))
+    if _METADATA.match(name):
+        return Io("query of Airflow's database is run")
     if _DATABASE.match(name):
         return Io("connection is opened", connects=True)
     if _CLOUD_CLIENT.match(name):
         return Io("cloud client is made", connects=True)
     if _LAZY_CLIENT.match(name):
-        return Io("client is made", costly=False, connects=True)
+        # Airflow's own session is shared with Airflow's code, which commits and closes it during a task.
+        return Io("client is made", costly=False, writes=name == "airflow.Session", connects=True)
     if _SUBPROCESS.match(name):
         captures = argument(call, "capture_output") or argument(call, "stdout")
         command = (module.value_of(call.args[0]) or Site(module, call.args[0])).node if call.args else call
@@ -146,6 +152,15 @@ def _named(module: Module, call: ast.Call, name: str) -> Io | None:
     if not name.startswith(("airflow.", "builtins.")) and _CONNECT_LIKE.search(name.rpartition(".")[2]):
         return Io("connection is opened", costly=False, connects=True)
     return None
+
+
+def _shares_spark(module: Module, start: ast.Call) -> bool:
+    """Whether other code may rely on the session without being given it."""
+    project, own = module.project, set(ast.walk(start))
+    early = (call for call in module.scopes.calls_in.get(None, ()) if call not in own)
+    near = (module.path, *project.imports.loads(module.path), *project.imports.loaders(module.path))
+    starts = sum(len(re.findall("getOrCreate|getActiveSession", project.text(path))) for path in near)
+    return starts > 1 or any(module.qualified(call.func).startswith("pyspark.") for call in early)
 
 
 def _http_writes(module: Module, call: ast.Call) -> bool:
@@ -168,13 +183,15 @@ def _made_by(module: Module, node: ast.expr) -> Site | None:
 
 
 def _method(module: Module, call: ast.Call, name: str) -> Io | None:
-    if name in ("close", "mount", "dispose") or name.startswith("_"):
+    if name in ("close", "mount", "dispose", "login", "cwd") or name.startswith("_"):
         return None
     if _NARROWS_CLIENT.match(name) or re.match(
         r"get_\w*(?:conn|client|engine|cursor|session|bucket|database)", name
     ):
         return Io("connection is opened", costly=name.startswith(("get_", "connect")), connects=True)
     if name in _RUNS_SQL and (sql := argument(call, "sql", 0)):
+        if module.qualified(sql).startswith("airflow."):  # `session.query(DagRun)`
+            return Io("query is run", connects=True)
         text = text_of(module, sql)
         reads = _READING_SQL.match(text) or (name.startswith("get_") and not re.match(r"\s*[a-zA-Z]", text))
         return Io("query is run", writes=not reads)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import callee, last_name, parameter
+from dagfix_codemods.analysis.calls import argument, callee, last_name, parameter
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup
@@ -27,7 +27,9 @@ WHOLE, JSON, CONNECTION = "whole", "json", "connection"
 _PART = "part"
 #: What another package made with a secret, such as a response: it gives the secret back only if asked.
 _OBJECT = "object"
-_GIVES_IT_BACK = re.compile(r"url|uri|dsn|headers|password|render_as_string|__dict__")
+_GIVES_IT_BACK = re.compile(
+    r"url|uri|dsn|headers|password|render_as_string|__dict__|args|stdout|stderr|communicate"
+)
 
 _DROPS = re.compile(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
 #: Keys under which a JSON Variable is likely to hold a whole set of credentials.
@@ -148,6 +150,10 @@ def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterat
     name, method, here = module.qualified(call.func), last_name(call.func), Site(module, call)
     if method == "xcom_push" or name == "airflow.XCom.set":
         yield here
+    elif name == "builtins.print" and (file := argument(call, "file")):
+        yield from _stored(module, file, WHOLE)
+    elif name in ("subprocess.run", "subprocess.Popen", "subprocess.call", "subprocess.check_call"):
+        yield here, _OBJECT
     elif target := callee(module, call):
         passed_as = given.arg if isinstance(given, ast.keyword) else call.args.index(given)  # type: ignore[arg-type]
         unpacked = passed_as is None or isinstance(given, ast.Starred)

@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.calls import (
     task_kind_of,
 )
 from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.operators import operator_of
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
@@ -42,12 +43,29 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
                 name = getattr(child, "arg", None) or "dag_id"
                 reason = f"{place} passes it to the DAG as `{name}`, which Airflow needs while parsing"
                 return Refusal("dag-argument", reason, f"write it in the code, or {_KEEP_IN_FILE}")
-            case ast.Call() if isinstance(child, ast.keyword) and operator_name(module, parent):
+            case ast.Call(func) if isinstance(child, ast.keyword) and operator_name(module, parent):
+                if (
+                    (known := operator_of(module, func))
+                    and child.arg
+                    and child.arg not in known.template_fields
+                ):
+                    reason = f"{place} computes `{child.arg}` from it, which {known.name} does not render"
+                    return Refusal("not-rendered", reason, f"write it in the code, or {_KEEP_IN_FILE}")
                 reason = f"{place} computes `{child.arg or '**'}` of a task from it while the file is parsed"
-                return Refusal("computed-argument", reason, "compute it in a template or inside the task")
+                return Refusal("computed-argument", reason, "compute it inside the task")
             case ast.Call(func) if child is not func and (own := module.defined_as(func)) and _is_task(own):
                 reason = f"{place} computes an argument of the task `{own.node.name}` from it while parsing"
                 return Refusal("computed-argument", reason, "compute it inside the task")
+            case ast.Call(ast.Attribute(_, "expand" | "expand_kwargs")) if child is not parent.func:
+                reason = f"{place} maps a task over it while the file is parsed"
+                return Refusal(
+                    "computed-argument", reason, "return it from a task, and expand over that task"
+                )
+            case ast.Assign() | ast.AnnAssign() if isinstance(owner := module.parents[parent], ast.ClassDef):
+                reason = (
+                    f"{place} makes it an attribute of `{owner.name}`, which is set while the file is parsed"
+                )
+                return Refusal("class-definition", reason, "fetch it in the method that uses it")
             case ast.ClassDef():
                 reason = f"{place} uses it to define the class `{parent.name}`"
                 return Refusal(
@@ -77,11 +95,11 @@ def _is_task(definition: Site) -> bool:
 
 
 def graph_use(start: Site) -> Refusal | None:
-    """A place near by where something computed from a value decides the shape of a DAG."""
+    """A place near by where something computed from a value is needed for certain while parsing."""
     todo = [start]
     for site in todo:
         found = obstacle(site, start.module)
-        if found.cause in ("shapes-graph", "dag-argument"):
+        if found.cause in ("shapes-graph", "dag-argument", "not-rendered"):
             return found
         if len(todo) < _NEAR:
             todo += (read for read in _next_reads(*site) if read not in todo and When.PARSE in when(*read))

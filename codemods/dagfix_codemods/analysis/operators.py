@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass
 
 from dagfix_codemods.airflow.operators import OperatorFacts, operator_facts
-from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage
+from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage, task_kind
 from dagfix_codemods.analysis.module import Module, Site, remembered
 
 _OWN_RENDERING = (
@@ -78,6 +78,18 @@ def operator_of(module: Module, node: ast.expr) -> Operator | None:
         return own_operator(*own) if isinstance(own.node, ast.ClassDef) else None
     names = module.meanings(node)
     return _operator(module, last_name(node), [], [name if isinstance(name, str) else "" for name in names])
+
+
+def decorated_operator(module: Module, call: ast.Call) -> Operator | None:
+    """`@task.bash(env=...)` passes its arguments to a BashOperator."""
+    if task_kind(module, call) != "bash":
+        return None
+    spelt = (
+        "airflow.providers.standard.operators.bash"
+        if module.settings.at_least(3)
+        else "airflow.operators.bash"
+    )
+    return _operator(module, "@task.bash", [], [f"{spelt}.BashOperator"])
 
 
 @remembered

@@ -42,6 +42,8 @@ class Ask(NamedTuple):
 class Repeat(NamedTuple):
     key: str
     spots: frozenset[Spot]
+    #: It is asked for more than twice, or may be.
+    is_frequent: bool
 
 
 def spot_of(module: Module, call: ast.Call) -> Spot:
@@ -61,12 +63,12 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
         for ask in asks:
             if ask.place in runs:
                 by_key[ask.key].append(ask)
-        return [
-            Repeat(key, frozenset(ask.spot for ask in same))
-            for (key, _), same in by_key.items()
-            if any(ask.looped or (runs[ask.place] >= MANY and not ask.cached) for ask in same)
-            or _two_can_run(same)
-        ]
+        found = []
+        for (key, _), same in by_key.items():
+            looped = any(ask.looped or (runs[ask.place] >= MANY and not ask.cached) for ask in same)
+            if looped or _two_can_run(same):
+                found.append(Repeat(key, frozenset(ask.spot for ask in same), looped or len(same) > MANY))
+        return found
 
     return project.fact(("repeats", dag_file), find)
 

@@ -13,8 +13,9 @@ from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.effects import CONSUMERS, effect_in, root_symbol
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Symbol
+from dagfix_codemods.analysis.stability import is_immutable
 
-_CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If
+_CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If | ast.For
 _LITERAL = ast.Dict | ast.List | ast.Set | ast.DictComp | ast.ListComp | ast.SetComp | ast.BinOp
 #: No hand-written value takes more, and it bounds the search.
 _MAX_STATEMENTS = 40
@@ -57,7 +58,12 @@ def _run_from(module: Module, statements: list[ast.stmt]) -> Run | None:
         touched = [name for name in names if module.scopes.symbol_of.get(name) in bound]
         if (bound and not touched) or effect_in(module, statement, frozenset(fresh)):
             break
-        if any(_changes(module, name) for name in touched):
+        changed = [name for name in touched if _changes(module, name)]
+        if any(
+            _is_deep(module, name) and _borrows(module, module.scopes.symbol_of[name]) for name in changed
+        ):
+            break
+        if changed:
             length = count
         for symbol in _assigned(module, statement):
             bound.add(symbol)
@@ -92,6 +98,19 @@ def _changes(module: Module, name: ast.Name) -> bool:
         return True
     is_called = isinstance(parent, ast.Call) and parent.func is node
     return is_called and (isinstance(module.parents[parent], ast.Expr) or last_name(node) in CONSUMERS)
+
+
+def _is_deep(module: Module, name: ast.Name) -> bool:
+    """`name["a"]["b"] = 1`, or `name["a"].append(1)`."""
+    parent = module.parents[name]
+    return all(isinstance(node, ast.Attribute | ast.Subscript) for node in (parent, module.parents[parent]))
+
+
+def _borrows(module: Module, symbol: Symbol) -> bool:
+    """Whether it may hold parts of another dict or list, as a shallow copy does."""
+    values = filter(None, map(module.assigned_to, symbol.bindings))
+    named = (module.value_of(node) for value in values for node in ast.walk(value))
+    return any(site and not is_immutable(site) for site in named)
 
 
 def _is_fresh(module: Module, value: ast.expr | None, fresh: set[Symbol]) -> bool:

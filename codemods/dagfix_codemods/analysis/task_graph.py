@@ -145,4 +145,6 @@ def group_id(module: Module, call: ast.Call) -> ast.expr | str | None:
 
 
 def _is_label(node: ast.expr) -> bool:
+    if isinstance(node, ast.List) and node.elts:
+        return all(map(_is_label, node.elts))
     return isinstance(node, ast.Call) and last_name(node.func) == "Label"

@@ -71,15 +71,17 @@ def _percent(form: str, right: ast.expr) -> Parts | None:
             k.value: v for k, v in zip(right.keys, right.values, strict=True) if isinstance(k, ast.Constant)
         }
     parts: list[str | ast.expr] = []
+    if named and not all(each.endswith(")s") for each in re.findall(r"%\(\w+\).", form)):
+        return None  # one value may be put in both as it is and formatted
     pieces = _PERCENT_FIELD.split(form)
     for literal, name, conversion in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
         if conversion == "%":
             parts += (literal, "%")
             continue
         value = named.get(name) if name else values.pop(0) if values else None
-        if conversion != "s" or value is None or isinstance(value, ast.Starred):
+        if "*" in conversion or value is None or isinstance(value, ast.Starred):
             return None
-        parts += (literal, value)
+        parts += (literal, value if conversion == "s" else UNKNOWN)
     return [*parts, pieces[-1]]
 
 

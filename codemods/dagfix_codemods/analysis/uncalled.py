@@ -24,6 +24,10 @@ class Uncalled(NamedTuple):
         if self.mention is None:
             return None
         name, place = self.function.name, self.mention.seen_from(module)
+        if _is_inside(self.mention, self.function):
+            return Refusal(
+                "indented", f"{place} calls it from inside its own body", "remove that line's indent"
+            )
         if never_runs_in_airflow(*self.mention):
             reason = f"{place} uses it only under `__main__`, which Airflow does not run"
             return Refusal("main-only", reason, f"call `{name}()` at the top level, if Airflow should see it")
@@ -34,6 +38,8 @@ def uncalled(module: Module, function: Def) -> Uncalled | None:
     """None if the function is called, or is handed to code that may call it."""
     symbol = module.scopes.symbol_of[function]
     own = [Site(module, read) for read in symbol.reads if binding_at(module, read) in (function, None)]
+    inside = [site for site in own if _is_inside(site, function)]
+    own = [site for site in own if site not in inside]
     if any(_is_live(*site) and getattr(module.parents[site.node], "func", None) is site.node for site in own):
         return None
     if isinstance(symbol.scope.node, ast.ClassDef) or set(function.decorator_list) - {
@@ -47,7 +53,11 @@ def uncalled(module: Module, function: Def) -> Uncalled | None:
     live = [site for site in reads if _is_live(*site)]
     if not all(_goes_nowhere(*site) for site in live) and callers(module, function):
         return None
-    return Uncalled(function, next(iter(live or own), None))
+    return Uncalled(function, next(iter(live or own or inside), None))
+
+
+def _is_inside(site: Site, function: Def) -> bool:
+    return site.module.scopes.function(site.node) is function
 
 
 def _is_live(module: Module, node: ast.AST) -> bool:

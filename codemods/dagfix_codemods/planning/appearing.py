@@ -16,11 +16,10 @@ from dagfix_codemods.analysis.text import UNKNOWN, may_equal
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
 from dagfix_codemods.edits import AddBlock, Edit, Replace
 from dagfix_codemods.model import Fix, Refusal
+from dagfix_codemods.planning.call_risks import call_risks
 from dagfix_codemods.planning.places import is_free
 from dagfix_codemods.source import Span, comments
 from dagfix_codemods.transformers.splice import shares_line
-
-_ALWAYS_BOUND = ("__file__", "__name__", "__doc__")
 
 
 def announcement(dags: list[Dag]) -> str:
@@ -88,6 +87,11 @@ def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
         return unclear
     dags = [each.dag for each in lost]
     if why is Loss.LAST_OF_LOOP and isinstance(statement, ast.Assign | ast.AnnAssign):
+        below = (
+            n for s in module.parents[statement].body if s.lineno > statement.lineno for n in ast.walk(s)
+        )
+        if any(isinstance(each, ast.Continue | ast.Break) for each in below):
+            return unclear  # some turns give up on their DAG
         ids = [each.id for each in built_by(module) if each.calls == lost[0].calls]
         if all(UNKNOWN not in each for each in ids) and len(set(ids)) < len(ids):
             return Refusal(
@@ -126,8 +130,11 @@ def global_name(module: Module, function_name: str) -> str | None:
 
 def _call_obstacle(module: Module, function: Def, dags: list[Dag]) -> Refusal | None:
     name, signature, project = function.name, function.args, module.project
-    call = re.compile(rf"#[#\s]*(?:[\w\[\]()\"'.]+\s*=\s*)?{re.escape(name)}\s*\(")
-    if any(map(call.match, comments(module.source.text))):
+    call = re.compile(rf"(?<![\w.`]){re.escape(name)}\s*\(")
+    strings = [
+        s for s in module.tree.body[1:] if isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant)
+    ]
+    if any(map(call.search, (*comments(module.source.text), *map(module.source.text_of, strings)))):
         step = "restore the call, or delete the function"
         return Refusal("commented-out", "its call is commented out, so it may be off on purpose", step)
     if len(signature.posonlyargs + signature.args) > len(signature.defaults) or None in signature.kw_defaults:
@@ -145,15 +152,7 @@ def _call_obstacle(module: Module, function: Def, dags: list[Dag]) -> Refusal | 
     )
     if nested or isinstance(function, ast.AsyncFunctionDef):
         return Refusal("nested", "the place for the call is not plain", f"call `{name}()` where it is ready")
-    for missing, reads in module.scopes.unbound.items():
-        inside = [read for read in reads if function.lineno <= read.lineno <= (function.end_lineno or 0)]
-        if inside and missing not in _ALWAYS_BOUND and not module.name_meanings(missing):
-            reason = f"line {inside[0].lineno} reads `{missing}`, which is not defined, so a call could fail"
-            return Refusal("would-fail", reason, f"define `{missing}`, then call it")
-    if module.settings.may_be(3) and any("schedule_interval" in dag.arguments.items for dag in dags):
-        reason = "Airflow 3 rejects `schedule_interval`, so a call would break the file"
-        return Refusal("would-fail", reason, "rename it to `schedule`")
-    return None
+    return next(call_risks(module, function, dags), None)
 
 
 def _after_definition(module: Module, function: Def, code: str) -> AddBlock:

@@ -239,6 +239,10 @@ def _fits(carrier: Carrier, function: Def) -> bool:
     """Whether every name of the statement means the same at the top of a function."""
     module = carrier.module
     scope = module.scopes.of[function]
+    if any(
+        module.scopes.symbol_of[read] is not symbol for symbol in carrier.symbols for read in symbol.reads
+    ):
+        return False  # `name = name` in a class body finds a global, but not a local
     unused = [symbol for symbol in carrier.symbols if set(symbol.reads).isdisjoint(scope.loads)]
     if (
         unused

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.default_args import Journey, Sharing, copy_made, is_listed, item_taken
+from dagfix_codemods.analysis.email_readers import email_reader
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Edit, Replace
@@ -14,10 +14,6 @@ from dagfix_codemods.model import Fix, Refusal
 from dagfix_codemods.planning.places import is_placed, spell
 from dagfix_codemods.source import STRING_OR_COMMENT, Span, comments
 
-#: `task.email` in code or in a template, but not in an address or an import; or a DAG's own copy of the dict.
-_READS_EMAIL = re.compile(
-    r"""\.(?:email\b(?![@.-]| import)|default_args\b(?!(?:\[|\.get\()["'](?!email["'])| import))"""
-)
 _PROXY = "MappingProxyType"
 
 
@@ -33,27 +29,10 @@ def freeze_email(module: Module, value: ast.List, way: Journey) -> Fix | Refusal
     if variable := module.project.containing("AIRFLOW_CTX_DAG_EMAIL"):
         reason = f"{variable[0]} reads AIRFLOW_CTX_DAG_EMAIL, whose text would change"
         return Refusal("read-elsewhere", reason, step)
-    if place := _email_reader(module, way):
+    if found := email_reader(module.project, way.paths):
+        place = f"line {found[1]}" if found[0] == module.path else f"{found[0]}:{found[1]}"
         return Refusal("read-elsewhere", f"{place} may read the list from a task or its DAG", step)
     return Fix("Make it a tuple", tuple(_to_tuple(module, value)))
-
-
-def _email_reader(module: Module, way: Journey) -> str | None:
-    project = module.project
-    users = {*way.paths, *(path for each in way.paths for path in project.dag_files_loading(each))}
-    related = users.union(*(project.imports.loads(path) for path in users))
-    for path in sorted(related):
-        if line := project.fact(("reads email", path), lambda: _reading_line(project.text(path))):  # noqa: B023
-            return f"line {line}" if path == module.path else f"{path}:{line}"
-    return None
-
-
-def _reading_line(text: str) -> int:
-    for match in _READS_EMAIL.finditer(text):
-        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        if not before.lstrip().startswith(("#", "import ")):
-            return text.count("\n", 0, match.start()) + 1
-    return 0
 
 
 def _to_tuple(module: Module, value: ast.List) -> Iterator[Edit]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import calls_made, is_logging
+from dagfix_codemods.analysis.effects import calls_made, effect_in, is_logging
 from dagfix_codemods.analysis.handlers import handler_around
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import lookup
@@ -31,7 +31,7 @@ _SHIPS_FUNCTIONS = (
 )
 _CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
 _WRITES = re.compile(
-    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert|upload|put|post|unlink|remove|rename$"
+    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert|upload|put|post|unlink|remove|rename$|move$|copy\w+|rmtree"
 )
 _PASS_IT = "fetch it in the task, and pass it as an argument"
 
@@ -46,12 +46,21 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
     if any(mentions(module, _SHIPS_FUNCTIONS) for module in modules) and any(map(_escapes, functions)):
         reason = "a function that uses it may be sent to another process, which cannot fetch it"
         raise Refused(Refusal("other-process", reason, _PASS_IT))
+    reads_data = any(not made.connects for site in calls_made(*carrier.site) if (made := io_of(*site)))
+    if reads_data and (callback := next(filter(_is_callback, functions), None)):
+        reason = (
+            f"the callback at {callback.seen_from(viewer)} would read it after the task's work, not before"
+        )
+        raise Refused(Refusal("input-changes", reason, "have the task read it, and pass it on by XCom"))
     if any(mentions(module, _THREADS_OR_SESSION) for module in modules) and any(map(_is_delicate, functions)):
         cause, risk = "threads-or-session", "in a thread or database session"
     elif _goes_stale(carrier, functions):
         cause, risk = "input-changes", "after changing what it is computed from"
-    elif _may_raise(carrier) and any(handler_around(*step) for step in steps):
-        cause = risk = ""  # a handler would hide the error: worth a line, but not a refusal
+    elif (_may_raise(carrier) and any(handler_around(*step) for step in steps)) or (
+        reads_data
+        and any(effect_in(owner, code) for owner, function in functions for code in _body(function))
+    ):
+        cause = risk = ""  # a handler or an unknown call comes first: worth a line, but not a refusal
     else:
         return
     for module, function in functions:
@@ -88,6 +97,16 @@ def _functions_around(sites: list[Site]) -> list[Site]:
 
 def _escapes(function: Site) -> bool:
     return any(role is Role.ESCAPE for role, _ in callers(*function))
+
+
+def _is_callback(function: Site) -> bool:
+    """Not a sensor's callable or an operator's method, which are hooks too."""
+    return any(
+        role is Role.HOOK
+        and not isinstance(node, Def | ast.ClassDef)
+        and getattr(module.parents[node], "arg", "") != "python_callable"
+        for role, (module, node) in callers(*function)
+    )
 
 
 def _is_delicate(function: Site) -> bool:

@@ -97,7 +97,17 @@ def _carrier(module: Module, node: ast.AST) -> Carrier | Refusal:
     if isinstance(function, Def) and when(module, node) & ~When.OUTSIDE != When.PARSE:
         reason = f"`{function.name}` runs both while the file is parsed and later"
         return Refusal("unknown-timing", reason, "split the function, or pass the value to it")
-    return carrier_around(module, node)
+    carrier = carrier_around(module, node)
+    if isinstance(carrier, Refusal) and carrier.cause == "used-while-parsing" and isinstance(function, Def):
+        for _, call in callers(module, function):
+            if getattr(call.module.parents[call.node], "arg", "") == "python_callable" and isinstance(
+                call.node, ast.Call
+            ):
+                reason = f"{call.seen_from(module)} calls `{function.name}` instead of passing it to the task"
+                return Refusal(
+                    "called-while-parsing", reason, "drop the brackets, and pass arguments in `op_kwargs`"
+                )
+    return carrier
 
 
 def _taken_by_others(carrier: Carrier) -> Refusal | None:

@@ -18,8 +18,10 @@ from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.model import Refusal
 
 _SCRIPT_FIELD = re.compile(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
-_SCRIPT_KEY = re.compile(
-    r"templ|tmpl|jinja|script|(?:^|[^a-z])(?:sql|query|cmd|command)s?(?:$|[^a-z])", re.IGNORECASE
+_SCRIPT_WORD = re.compile(r"templ\w*|tmpl|jinja2?|(?:script|sql|query|cmd|command)s?|queries")
+#: A key that ends in one of these is about a script, and does not hold one.
+_DATA_WORD = re.compile(
+    r"host|port|user|password|id|db|database|schema|server|instance|region|project|timeout|limit"
 )
 _STRING_FIELDS = ("env", "env_vars", "environment", "arguments", "cmds", "command", "application_args")
 _PRINTS = re.compile(r"\b(?:echo|printf|printenv|env|cat|set|print|tee)\b|\.sh\b|" + UNKNOWN)
@@ -128,7 +130,7 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
     names_file = at_end and any(
         re.search(rf"(?:^|[^a-z]){e[1:]}(?:$|[^a-z])", cargo.label.lower()) for e in endings
     )
-    if _SCRIPT_KEY.search(cargo.label) or names_file:
+    if _suggests_script(cargo.label) or names_file:
         yield Refusal(
             "value-unknown", f'the key "{cargo.label}" suggests a template or a script', _SHOW_VALUE
         )
@@ -138,6 +140,11 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
             f"{place} ends `{sink.field}` with it, where its value could name a script file or hold Jinja"
         )
         yield Refusal("value-unknown", reason, _SHOW_VALUE)
+
+
+def _suggests_script(key: str) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])", key)]
+    return any(map(_SCRIPT_WORD.fullmatch, words)) and not _DATA_WORD.fullmatch(words[-1])
 
 
 def _outside_readers(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:

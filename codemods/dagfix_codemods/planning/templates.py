@@ -57,8 +57,9 @@ def value_of(site: Site, found: Lookup) -> Value:
     if found.wrapper and not found.is_plain:
         reason = f"`{found.wrapper.function.name}` does more than fetch it, which a template would not"
         raise Refused(Refusal("wrapper-does-more", reason, "call it inside the task"))
-    key = found.key and (found.key[0].value_of(found.key[1]) or found.key).node
-    if not isinstance(key, ast.Constant) or not isinstance(key.value, str) or found.is_json is None:
+    # Written out in a template, a key that is built from parts would no longer follow them.
+    key = _constant(found.key) if found.key else None
+    if not isinstance(key, str) or found.is_json is None:
         raise Refused(
             Refusal("computed-key", "its arguments are computed", "write the key into a template by hand")
         )
@@ -75,16 +76,14 @@ def value_of(site: Site, found: Lookup) -> Value:
     accessor = "conn" if found.is_connection else "var.json" if found.is_json else "var.value"
     kind = TEXT if default is _ABSENT or isinstance(default, str) else OTHER
     kind = CONNECTION if found.is_connection else JSON if found.is_json else kind
-    secret = not found.is_connection and is_sensitive(key.value, module.settings)
-    cargo = Cargo(
-        key.value, None, tuple(_strings_in(default)), secret, found.is_connection, may_be_none=False
-    )
-    shown = _ABSENT if found.is_connection else (module.settings.variables or {}).get(key.value, _ABSENT)
+    secret = not found.is_connection and is_sensitive(key, module.settings)
+    cargo = Cargo(key, None, tuple(_strings_in(default)), secret, found.is_connection, may_be_none=False)
+    shown = _ABSENT if found.is_connection else (module.settings.variables or {}).get(key, _ABSENT)
     if shown is _ABSENT and module.settings.variables is not None:
         shown = default
     elif found.is_json:
         shown = _decoded(shown)
-    value = Value(jinja.entry(accessor, key.value, spelt, _QUOTE), kind, cargo, shown)
+    value = Value(jinja.entry(accessor, key, spelt, _QUOTE), kind, cargo, shown)
     return {"int": _as_int, "str": _as_text}.get(found.cast, lambda same: same)(value)
 
 
@@ -98,7 +97,7 @@ def templates(
     """Raises Refused unless every parse-time use of the value can take a template."""
     done, todo = Templates(), [(start, value)]
     for site, held in todo:
-        if held.kind != TEXT or _sole_argument_of(*site) == "builtins.int":
+        if held.kind != TEXT or _sole_argument_of(*site) == "builtins.int" or _is_decoded(site, held):
             todo += _narrowed(site, held, viewer, handled, done)
             continue
         sinks = follow(site, viewer, handled, frames)
@@ -135,6 +134,9 @@ def _narrowed(
             yield above, _item(value, given[0], given[1] if given[1:] else None, site, viewer)
         case ast.Attribute(_, part, ast.Load()) if value.kind == CONNECTION:
             yield up, _connection_part(value, part, site, viewer)
+        case _ if _is_decoded(site, value):
+            expression = value.expression.replace("var.value", "var.json", 1)
+            yield up, Value(expression, JSON, value.cargo, _decoded(value.shown))
         case _ if name == "builtins.int" and value.kind != CONNECTION:
             yield up, _as_int(value)
         case _ if name == "builtins.str" and value.kind != CONNECTION:
@@ -170,6 +172,12 @@ def _sole_argument_of(module: Module, node: ast.expr) -> str:
         if isinstance(call, ast.Call) and call.args == [node] and not call.keywords
         else ""
     )
+
+
+def _is_decoded(site: Site, value: Value) -> bool:
+    """`json.loads` of a look-up that has no default is what `var.json` gives."""
+    is_whole = value.kind == TEXT and value.expression.startswith("var.value") and not value.cargo.defaults
+    return is_whole and "|" not in value.expression and _sole_argument_of(*site) == "json.loads"
 
 
 def _type_changes(site: Site, viewer: Module) -> Refusal:
@@ -220,7 +228,12 @@ def _connection_part(value: Value, part: str, site: Site, viewer: Module) -> Val
 
 
 def _as_int(value: Value) -> Value:
-    return Value(f"{value.expression} | int", OTHER, value.cargo._replace(is_data=True, may_be_none=False))
+    """For text that is no number, Jinja's `int` gives its argument. An undefined one fails as before."""
+    return Value(
+        f"{value.expression} | int(not_a_number)",
+        OTHER,
+        value.cargo._replace(is_data=True, may_be_none=False),
+    )
 
 
 def _as_text(value: Value) -> Value:

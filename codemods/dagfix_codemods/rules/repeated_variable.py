@@ -32,11 +32,9 @@ def check(module: Module) -> Iterator[Finding]:
     for group in _merged(repeats):
         own = [early[spot] for spot in sorted(group.spots) if spot in early]
         own = [call for call in own if is_wanted(module, NAME, call.lineno, call.end_lineno)]
-        if own:
-            remedy = _remedy(module, own, len(own) == len(group.spots), helpers)
-            yield module.finding(
-                NAME, own[0], group.key, f'"{group.key}" is fetched several times in one parse', remedy
-            )
+        if own and (remedy := _remedy(module, own, group, helpers)):
+            message = f'"{group.key}" is fetched several times in one parse'
+            yield module.finding(NAME, own[0], group.key, message, remedy)
 
 
 def _stays(module: Module, call: ast.Call) -> bool:
@@ -53,13 +51,15 @@ def _merged(repeats: list[Repeat]) -> list[Repeat]:
     for repeat in dict.fromkeys(repeats):
         touching = [group for group in groups if not group.spots.isdisjoint(repeat.spots)]
         groups = [group for group in groups if group not in touching]
-        groups.append(
-            Repeat([*touching, repeat][0].key, repeat.spots.union(*(group.spots for group in touching)))
-        )
+        parts = [*touching, repeat]
+        spots = repeat.spots.union(*(group.spots for group in touching))
+        groups.append(Repeat(parts[0].key, spots, any(part.is_frequent for part in parts)))
     return groups
 
 
-def _remedy(module: Module, calls: list[ast.Call], all_here: bool, helpers: list[str]) -> Fix | Refusal:
+def _remedy(
+    module: Module, calls: list[ast.Call], repeat: Repeat, helpers: list[str]
+) -> Fix | Refusal | None:
     project = module.project
     for call in calls:
         found = direct_lookup(module, call)
@@ -69,7 +69,7 @@ def _remedy(module: Module, calls: list[ast.Call], all_here: bool, helpers: list
             return Refusal("variable-is-set", reason, "set the Variable once, outside the DAG files")
         if patched := patched_lookup(Site(module, call)):
             return patched
-    if all_here and (hoisted := hoist(module, calls)):
+    if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls)):
         return hoisted
     if plugin := next(
         (p for p in (module.path, *project.imports.loaders(module.path)) if "/plugins/" in f"/{p}"), None
@@ -77,7 +77,7 @@ def _remedy(module: Module, calls: list[ast.Call], all_here: bool, helpers: list
         reason = f"{plugin} is a plugin, and its process outlives a parse"
         return Refusal("plugin", reason, "fetch it in the DAG file, and pass the value in")
     if not helpers:
-        return through_own_cache(module, calls)
+        return through_own_cache(module, calls) if repeat.is_frequent else None  # not worth a dozen lines
     return supplied_by_test(module, while_importing=False) or through_shared_cache(
         module, calls, module.path if module.path in helpers else helpers[0]
     )

@@ -54,12 +54,12 @@ def _remedy(module: Module, work: Work) -> Fix | Refusal:
             "done-for-effect", reason, "run it in a task of its own, upstream of those that need it"
         )
     move = move_to_tasks(module, call, False)
-    return _with_import(module, call, as_fix(module, call, move)) if isinstance(move, Deferral) else move
+    return _with_import(module, call, move) if isinstance(move, Deferral) else move
 
 
-def _with_import(module: Module, call: ast.Call, fix: Fix) -> Fix:
+def _with_import(module: Module, call: ast.Call, move: Deferral) -> Fix:
     """A light third-party import goes along with the I/O that needs it. A heavy one has its own rule."""
-    root = call.func
+    fix, root = as_fix(module, call, move), call.func
     while isinstance(root, ast.Attribute):
         root = root.value
     symbol = module.scopes.symbol_of.get(root)
@@ -73,11 +73,8 @@ def _with_import(module: Module, call: ast.Call, fix: Fix) -> Fix:
         or heavy_package(name, module.settings)
     ):
         return fix
-    if any(
-        module.scopes.function(read)
-        for read in symbol.reads
-        if module.scopes.function(read) is not module.scopes.function(call)
-    ):
+    users = {module.scopes.function(read) for read in symbol.reads} - {None, module.scopes.function(call)}
+    if any(getattr(user, "name", "") not in move.homes for user in users):
         return fix  # other functions use it too, and a light import is not worth changing them
     moved = move_import(module, symbol)
     return replace(fix, edits=(*fix.edits, *moved.edits)) if isinstance(moved, Fix) else fix

@@ -80,6 +80,8 @@ def _split(line: str, step: str, width: int, inside: bool) -> list[str]:
     brackets = [token.start() for token in tokens if token[0] in "([{}])"]
     pairs = [(a, b) for a, b in zip(brackets[::2], brackets[1::2], strict=False) if b > a + 1]
     is_def = code.startswith(("def ", "async def "))
+    if is_def and not code.endswith(":"):
+        return [line]
     if (
         pairs
         and len(brackets) % 2 == 0

@@ -22,6 +22,7 @@ def share():
 
 
 def f():
+    get_df()  # fetched once, before the work starts
     get_total()  # fetched once, before the work starts
 
     get_df().dropna(inplace=True)

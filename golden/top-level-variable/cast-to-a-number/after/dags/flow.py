@@ -2,4 +2,6 @@ from airflow import DAG
 from airflow.operators.bash import BashOperator
 
 with DAG("flow", schedule=None):
-    BashOperator(task_id="b", bash_command="echo --n {{ var.value.n | int }} -v")
+    BashOperator(
+        task_id="b", bash_command="echo --n {{ var.value.n | int(not_a_number) }} -v"
+    )

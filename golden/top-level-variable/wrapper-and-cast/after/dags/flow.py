@@ -4,7 +4,7 @@ from airflow.operators.bash import BashOperator
 
 from config import number
 
-SIZE = "{{ var.value.get('size', 10) | int }}"
+SIZE = "{{ var.value.get('size', 10) | int(not_a_number) }}"
 
 
 @task

@@ -1,0 +1,7 @@
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+with DAG("flow", schedule=None):
+    steps = [BashOperator(task_id="b", bash_command="echo {{ var.value.r }} -x")]
+    for s in steps:
+        s.doc_md = s.bash_command

@@ -243,7 +243,7 @@ def test_loading_finds_what_source_cannot(seen, major, tmp_path):
         "dags/shell.py": ("the import fails", 2),
         "dags/unset.py": ("the import fails", 2),
     }
-    assert causes["dags/exception.py"]["sentence"] == "KeyError: 'NOT_SET'"
+    assert causes["dags/exception.py"]["sentence"] == "KeyError: 'NOT_SET' is not in the environment"
     assert [path for path, file in report.items() if file["undecided"]] == ["dags/shell.py"]
     assert "timeout of 4 s" in causes["dags/slow.py"]["sentence"]
     states = [

@@ -16,4 +16,4 @@ def show():
 
 with DAG("flow", schedule=None):
     show()
-    BashOperator(task_id="show", bash_command='echo "$A"', env={"A": ZONE})
+    BashOperator(task_id="echo", bash_command='echo "$A"', env={"A": ZONE})

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dagfix_codemods.source import Span
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(NamedTuple):
     """The top of a function's body, where imports and statements can be added."""
 
     #: After the docstring. For a one-line `def`, the space between its colon and its body.
@@ -19,8 +18,7 @@ class Body:
     one_line: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Replace:
+class Replace(NamedTuple):
     """Replaces text, or inserts it if the span is empty. Write `\\n`: it becomes the file's line ending."""
 
     path: str
@@ -30,8 +28,7 @@ class Replace:
     in_copies: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Inline:
+class Inline(NamedTuple):
     """Replaces a `{placeholder}` of an f-string with text."""
 
     path: str
@@ -41,8 +38,7 @@ class Inline:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class AddArgument:
+class AddArgument(NamedTuple):
     """Adds `name=value` to a call, laid out like its other arguments."""
 
     path: str
@@ -51,8 +47,7 @@ class AddArgument:
     value: str
 
 
-@dataclass(frozen=True, slots=True)
-class AddBlock:
+class AddBlock(NamedTuple):
     """Inserts whole lines at the start of a line, with at least `blank_lines` on each side."""
 
     path: str
@@ -63,14 +58,12 @@ class AddBlock:
     defines: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Create:
+class Create(NamedTuple):
     path: str
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class NeedImport:
+class NeedImport(NamedTuple):
     """`from module import name` at the top of the file, or `import module` with no name."""
 
     path: str
@@ -80,8 +73,7 @@ class NeedImport:
     first_party: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class EditImport:
+class EditImport(NamedTuple):
     """Takes a name out of an import statement, puts one in, or both."""
 
     path: str
@@ -92,8 +84,7 @@ class EditImport:
     add: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class CopyImport:
+class CopyImport(NamedTuple):
     path: str
     #: Where the name was imported, which keeps the copies in order.
     origin: int
@@ -105,8 +96,7 @@ class CopyImport:
     into: Body | Span | None
 
 
-@dataclass(frozen=True, slots=True)
-class Accessor:
+class Accessor(NamedTuple):
     """A cached function that takes the place of an assignment."""
 
     name: str
@@ -116,8 +106,7 @@ class Accessor:
     returns: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Defer:
+class Defer(NamedTuple):
     """Makes an assignment run later: in each of some functions, or in an accessor. With neither, it goes."""
 
     path: str
@@ -128,8 +117,7 @@ class Defer:
     keep: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Prime:
+class Prime(NamedTuple):
     """Calls an accessor at the top of a function."""
 
     path: str

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.callers import Role, callers
@@ -51,8 +50,7 @@ class Frame(NamedTuple):
     operator: Operator | None
 
 
-@dataclass(frozen=True)
-class Held:
+class Held(NamedTuple):
     """Where the text is within the value of an expression."""
 
     #: The way down through dicts and lists to the string.
@@ -123,15 +121,15 @@ class _Walker:
                 after = "".join(text_of(module, part) for part in parts[at + 1 :])
                 yield (
                     Site(module, whole),
-                    replace(held, before=before + held.before, after=held.after + after),
+                    held._replace(before=before + held.before, after=held.after + after),
                 )
             return
         if (moves := container_step(module, node, held.keys)) is not None:
             for move in moves:
-                now = replace(held, keys=move.keys)
+                now = held._replace(keys=move.keys)
                 if move.separator is not None:
                     around = f"{UNKNOWN}{move.separator}", f"{move.separator}{UNKNOWN}"
-                    now = replace(now, before=around[0] + held.before, after=held.after + around[1])
+                    now = now._replace(before=around[0] + held.before, after=held.after + around[1])
                 if move.stored:
                     yield from self._stored(Site(module, move.node), now, site)
                 else:
@@ -143,7 +141,7 @@ class _Walker:
             case ast.BoolOp(_, values) if values[-1] is node or not held.is_whole:
                 yield Site(module, parent), held
             case ast.Attribute(_, "strip") if _is_padded(held) and _is_plain_call(module.parents[parent]):
-                yield Site(module, module.parents[parent]), replace(held, after=held.after.rstrip())
+                yield Site(module, module.parents[parent]), held._replace(after=held.after.rstrip())
             case ast.Assign(targets):
                 for target in targets:
                     yield from self._stored(Site(module, target), held, site)
@@ -159,7 +157,7 @@ class _Walker:
                 yield from self._default(site, parent, held)
             case ast.keyword(None) if held.keys and isinstance(held.keys[0], str):
                 call = Site(module, module.parents[parent])
-                yield from self._passed(call, held.keys[0], replace(held, keys=held.keys[1:]), site)
+                yield from self._passed(call, held.keys[0], held._replace(keys=held.keys[1:]), site)
             case ast.Expr():
                 return
             case _ if passed := passed_to(module, node):
@@ -181,7 +179,7 @@ class _Walker:
         ):
             for position, item in enumerate(node.elts):
                 if held.keys[0] in (position, ANY):
-                    yield from self._stored(Site(module, item), replace(held, keys=held.keys[1:]), value)
+                    yield from self._stored(Site(module, item), held._replace(keys=held.keys[1:]), value)
         else:
             yield obstacle(value, self.viewer)
 
@@ -191,7 +189,7 @@ class _Walker:
             yield known.hidden or obstacle(Site(module, binding), self.viewer)
         home = module.scopes.function(binding)
         if symbol.scope is module.scopes.top:
-            held = replace(held, frames=())
+            held = held._replace(frames=())
         for site in known.reads:
             local = site.module is module and module.scopes.function(site.node) is home
             if (local and _precedes(module, site.node, binding)) or (verdict := self.handled(site)) is True:
@@ -211,7 +209,7 @@ class _Walker:
                 if not isinstance(grown.op, ast.Add | ast.BitOr):
                     yield obstacle(Site(module, other), self.viewer)
                 elif not held.keys:
-                    longer = replace(held, after=held.after + text_of(module, grown.value))
+                    longer = held._replace(after=held.after + text_of(module, grown.value))
                     yield from (
                         (site, longer) for site in known.reads if not _precedes(module, site.node, other)
                     )
@@ -229,7 +227,7 @@ class _Walker:
         function = module.scopes.function(node)
         assert function is not None
         if held.frames and held.frames[-1].function is function:
-            yield held.frames[-1].call, replace(held, frames=held.frames[:-1])
+            yield held.frames[-1].call, held._replace(frames=held.frames[:-1])
             return
         harmless = ("staticmethod",) if held.keys else ("staticmethod", "cache", "lru_cache")
         if isinstance(function, ast.Lambda) or any(
@@ -245,7 +243,7 @@ class _Walker:
             ):
                 yield self._read_later(caller, time | When.UNKNOWN)
             elif When.PARSE in time:
-                yield caller, replace(held, frames=())
+                yield caller, held._replace(frames=())
 
     def _default(self, site: Site, signature: ast.arguments, held: Held) -> Iterator[_Step]:
         module, node = site
@@ -260,7 +258,7 @@ class _Walker:
         )
         if isinstance(function, ast.Lambda) or function.decorator_list or function.name == "__init__":
             yield obstacle(site, self.viewer)
-        yield from self._reads(module, module.scopes.symbol_of[landing], replace(held, frames=()), landing)
+        yield from self._reads(module, module.scopes.symbol_of[landing], held._replace(frames=()), landing)
 
     def _passed(self, call: Site, passed_as: int | str, held: Held, value: Site) -> Iterator[_Step]:
         module, node = call
@@ -269,12 +267,12 @@ class _Walker:
             mapping, func = func.attr, func.value
             if mapping == "expand" and not held.keys:
                 yield obstacle(value, self.viewer)
-            held = replace(held, keys=held.keys[1:]) if mapping == "expand" else held
+            held = held._replace(keys=held.keys[1:]) if mapping == "expand" else held
         while isinstance(func, ast.Call) and last_name(func.func) in ("override", "partial"):
             func = getattr(func.func, "value", func.func)
         own = module.defined_as(func)
         if own and isinstance(own.node, Def) and task_kind_of(*own):
-            yield Sink(call, None, "op_args", replace(held, keys=(ANY, *held.keys)), task=(own, passed_as))
+            yield Sink(call, None, "op_args", held._replace(keys=(ANY, *held.keys)), task=(own, passed_as))
         elif (decorated := decorated_operator(module, node)) and isinstance(passed_as, str):
             yield Sink(call, decorated, passed_as, held)
         elif operator := operator_of(module, func):
@@ -339,7 +337,7 @@ class _Walker:
         keys = held.keys
         if landing in (signature.kwarg, signature.vararg):
             keys = (passed_as if landing is signature.kwarg else ANY, *keys)
-        inside = replace(held, keys=keys, frames=(*held.frames, Frame(call, target.function, operator)))
+        inside = held._replace(keys=keys, frames=(*held.frames, Frame(call, target.function, operator)))
         symbol = target.module.scopes.symbol_of[landing]
         yield from self._reads(target.module, symbol, inside, target.function.body[0])
 
@@ -383,7 +381,7 @@ def _appended(module: Module, target: ast.Name, held: Held) -> Held:
         for b in sorted(earlier, key=lambda b: getattr(b, "lineno", 0))
     ]
     before = "".join(text_of(module, value) if value else UNKNOWN for value in values)
-    return replace(held, before=(before or UNKNOWN) + held.before)
+    return held._replace(before=(before or UNKNOWN) + held.before)
 
 
 def _is_padded(held: Held) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.airflow.names import VARIABLE_GET
@@ -36,8 +35,7 @@ _WRITES = ("set", "update", "delete", "setdefault")
 _MAY_WRITE = re.compile(r"Variable(?: as |\.(?:set|update|delete))")
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(NamedTuple):
     is_connection: bool
     #: None if the arguments are unpacked.
     key: Site | None
@@ -109,8 +107,8 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
 
     found, json_flag = inner.found, argument(inner.call, "deserialize_json", 2)
     is_json = _flag(actual(Site(target.module, json_flag))) if json_flag else found.is_json
-    return replace(
-        found, key=actual(found.key), default=actual(found.default), is_json=is_json, wrapper=target
+    return found._replace(
+        key=actual(found.key), default=actual(found.default), is_json=is_json, wrapper=target
     )
 
 
@@ -139,7 +137,7 @@ def _only_returned(module: Module, function: Def) -> Wrapped | None:
         case ast.Call(func, [ast.Call() as inner], []) if module.qualified(func) in _CASTS:
             call, cast = inner, last_name(func)
     found = direct_lookup(module, call)
-    return Wrapped(call, replace(found, cast=cast)) if found else None
+    return Wrapped(call, found._replace(cast=cast)) if found else None
 
 
 def _forwarded(module: Module, function: Def) -> Wrapped | None:
@@ -154,7 +152,7 @@ def _forwarded(module: Module, function: Def) -> Wrapped | None:
     takes_key = symbol and len(symbol.bindings) == 1 and isinstance(symbol.bindings[0], ast.arg)
     returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
     small = (function.end_lineno or 0) - call.lineno < _WRAPPER_LINES
-    return Wrapped(call, replace(found, is_plain=False)) if takes_key and returns and small else None
+    return Wrapped(call, found._replace(is_plain=False)) if takes_key and returns and small else None
 
 
 def _defaults(target: Callee) -> dict[ast.arg | None, Site]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dagfix_codemods.airflow.operators import OperatorFacts, operator_facts
 from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage, task_kind
@@ -15,8 +15,7 @@ _OWN_RENDERING = (
 )
 
 
-@dataclass(frozen=True)
-class Operator:
+class Operator(NamedTuple):
     name: str
     #: The project's own classes, the operator's first.
     own: tuple[Site, ...]

@@ -6,7 +6,8 @@ import ast
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dagfix_codemods.airflow import jinja
 from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
@@ -30,8 +31,7 @@ _CONNECTION_TEXT = ("host", "conn_id", "conn_type", "login", "password", "schema
 _QUOTE = "\1"
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     """A looked-up value, or a part of it, as a Jinja expression."""
 
     expression: str
@@ -242,7 +242,7 @@ def _as_text(value: Value) -> Value:
     cargo = value.cargo._replace(
         may_be_none=False, is_host=False, is_secret=value.cargo.is_secret or whole_json
     )
-    return replace(value, kind=TEXT, cargo=cargo)
+    return value._replace(kind=TEXT, cargo=cargo)
 
 
 def _constant(site: Site) -> object:

@@ -73,7 +73,8 @@ def fix(
         result.fixed += done.fixed
         result.changes.update(done.changes)
         stale = _affected(project, done.changes, result.findings) & targets
-        project = project.with_changes(done.changes)
+        earlier, project = project, project.with_changes(done.changes)
+        earlier.release(budget=0)
         fresh = check(project, stale, writable=may_write, spread=spread)
         result.findings = [f for f in result.findings if f.path not in stale] + fresh.findings
         result.problems = [p for p in result.problems if p.path not in stale] + fresh.problems

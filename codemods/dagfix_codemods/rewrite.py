@@ -36,7 +36,8 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
         new = _reparsed(old, render(old, edits))
         templates = {e.text for e in edits if isinstance(e, Replace) and e.text[1:].startswith("{{")}
         if tidying := [*_orphans(old, new), *joined_literals(new, templates), *plain_strings(new, edits)]:
-            new = _reparsed(old, render(new, tidying))
+            draft, new = new, _reparsed(old, render(new, tidying))
+            draft.forget()
         if _hidden_by_safe_mode(old, new):
             new = _reparsed(old, render(new, [AddBlock(path, end_of_imports(new.source), SAFE_MODE_NOTE, 1)]))
         if (text := rewrap(old.source, new.source, project.settings.line_length)) != new.source.text:
@@ -46,6 +47,7 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
     except SourceError as error:
         raise BrokenEdit(f"the result {error}") from None
     _check(old, new)
+    new.forget()
     return new.source.text
 
 

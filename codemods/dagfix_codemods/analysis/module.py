@@ -101,6 +101,11 @@ class Module:
         self._attributes: dict[ast.AST, tuple[Meaning, ...]] = {}
         self._meanings: dict[Symbol | str, tuple[Meaning, ...]] = {}
 
+    def forget(self) -> None:
+        """Its answers refer back to it. Without them it is freed at once, and collecting cycles is slow."""
+        for cache in (self.answers, self._attributes, self._meanings):
+            cache.clear()
+
     def finding(self, rule: str, node: Located, subject: str, message: str, remedy: Fix | Refusal) -> Finding:
         start, end = self.source.span(node)
         return Finding(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
@@ -20,7 +19,7 @@ from dagfix_codemods.source import Source, SourceError
 T = TypeVar("T")
 
 #: Characters of source whose trees are kept between two files. A tree takes about 60 times its text.
-_TREE_BUDGET = 2_500_000
+_TREE_BUDGET = 2_000_000
 
 
 class Project:
@@ -96,11 +95,13 @@ class Project:
         except SourceError:
             return None
 
-    def release(self) -> None:
+    def release(self, budget: int = _TREE_BUDGET) -> None:
         """Lets trees go once there are many. Call it only while no `Module` is in use."""
-        if self._parsed_size > _TREE_BUDGET:
+        if self._parsed_size > budget:
+            for module in self._modules.values():
+                if isinstance(module, Module):
+                    module.forget()
             self._parsed, self._modules, self._parsed_size = {}, {}, 0
-            gc.collect()  # trees have cycles, and the command seldom collects by itself
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Remembers a small answer that holds no tree, so that it outlives `release`."""

@@ -89,6 +89,11 @@ class Scopes:
         self.calls.sort(key=_position)
         self.imports.sort(key=_position)
 
+    def __del__(self) -> None:
+        """A scope and its symbols are a cycle, which would hold the whole tree until a collection."""
+        for scope in self.of.values():
+            scope.symbols.clear()
+
     def ancestors(self, node: ast.AST) -> Iterator[tuple[Any, Any]]:
         """Each node that holds this one, innermost first, with its child on the way."""
         while (parent := self.parents.get(node)) is not None:

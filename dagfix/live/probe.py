@@ -599,6 +599,17 @@ def watch_airflow() -> None:
     if State.major > 2:
         around(load("airflow.sdk").Variable, "get", Values.get)
         around(load("airflow.sdk.execution_time.context").VariableAccessor, "get", Values.get)
+        around(load("airflow.sdk.execution_time.context"), "_get_variable", without_supervisor)
+
+
+def without_supervisor(original: Callable[..., Any], key: str, *args: Any, **kwargs: Any) -> Any:
+    """3.0 asks its supervisor for a key that no backend has. There is none here, so give its answer."""
+    try:
+        return original(key, *args, **kwargs)
+    except ImportError:
+        errors, comms = load("airflow.sdk.exceptions"), load("airflow.sdk.execution_time.comms")
+        answer = comms.ErrorResponse(error=errors.ErrorType.VARIABLE_NOT_FOUND, detail={"key": key})
+        raise errors.AirflowRuntimeError(answer) from None
 
 
 # Describing DAGs
@@ -1330,7 +1341,8 @@ def warm_up() -> None:
     # Airflow has these loaded by the time that it forks for a file.
     loaded = ("cache", "supervisor") if State.major > 2 else ()
     for name in ("cryptography.fernet", *(f"airflow.sdk.execution_time.{name}" for name in loaded)):
-        load(name)
+        with contextlib.suppress(ImportError):  # 3.0 has no `cache`
+            load(name)
     path = pathlib.Path(State.home, "dags", "warm_up.py")
     path.parent.mkdir()
     path.write_text(WARM_UP)

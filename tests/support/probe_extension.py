@@ -141,7 +141,8 @@ def run(dag):
 
     probe.around(builtins, "print", note_print)
     for task in dag.tasks:
-        task.retries = 0
+        with contextlib.suppress(AttributeError):  # read-only on a mapped task of 2.7
+            task.retries = 0
     # A task that starts after the run's date is left out of the run.
     date = max([probe.LOGICAL_DATE, *(task.start_date for task in dag.tasks if task.start_date)])
     dag_run = dag.test(**{"logical_date" if probe.State.major > 2 else "execution_date": date})

@@ -17,6 +17,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
+from ruff import find_ruff_bin
+
+from dagfix.files import decode
 from dagfix.workspace import open_workspace
 from dagfix_codemods import engine
 from dagfix_codemods.airflow.names import VARIABLE_GET
@@ -82,8 +85,10 @@ def with_airflint(command: str, folder: Path) -> Project:
         ]
         for path in paths:  # one by one, since one file that it cannot handle ends its run
             subprocess.run([command, "-a", path], cwd=copy, capture_output=True, check=False)
-        changed = open_project(copy)
-        return project.with_changes({path: changed.text(path) for path in paths})
+        # It copies an import into the functions and leaves the original for a linter to remove.
+        tidy = [find_ruff_bin(), "check", "--isolated", "--select", "F401", "--fix-only", "--", *paths]
+        subprocess.run(tidy, cwd=copy, capture_output=True, check=False)
+        return project.with_changes({path: decode((copy / path).read_bytes(), path).text for path in paths})
 
 
 def measure(folder: Path, fixer: Callable[[Path], Project]) -> tuple[int, ...]:

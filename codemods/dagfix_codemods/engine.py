@@ -60,7 +60,7 @@ def fix(
     spread: Spread | None = None,
 ) -> Outcome:
     """Applies every safe fix that `accept` takes, and the unsafe ones if the settings ask for them."""
-    targets = set(paths)
+    given, targets = project, set(paths)
     may_write = writable or _only(project, targets)
     result = check(project, targets, writable=may_write, spread=spread)
     broken: dict[Identity, Refusal] = {}
@@ -74,7 +74,8 @@ def fix(
         result.changes.update(done.changes)
         stale = _affected(project, done.changes, result.findings) & targets
         earlier, project = project, project.with_changes(done.changes)
-        earlier.release(budget=0)
+        if earlier is not given:  # an editor goes on with that one
+            earlier.release(budget=0)
         fresh = check(project, stale, writable=may_write, spread=spread)
         result.findings = [f for f in result.findings if f.path not in stale] + fresh.findings
         result.problems = [p for p in result.problems if p.path not in stale] + fresh.problems

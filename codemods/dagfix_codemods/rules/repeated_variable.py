@@ -22,7 +22,7 @@ NAME = "repeated-variable"
 
 def check(module: Module) -> Iterator[Finding]:
     calls = module.calls_by_name.get(VARIABLE_GET, ()) if "Variable" in module.source.text else ()
-    early = {spot_of(module, call): call for call in calls if When.PARSE in when(module, call)}
+    early = {spot_of(module, call): call for call in calls if _may_repeat(module, call)}
     project = module.project
     payers = project.dag_files_loading(module.path) if early else ()
     repeats = [
@@ -35,6 +35,11 @@ def check(module: Module) -> Iterator[Finding]:
         if own and (remedy := _remedy(module, own, group, helpers)):
             message = f'"{group.key}" is fetched several times in one parse'
             yield module.finding(NAME, own[0], group.key, message, remedy)
+
+
+def _may_repeat(module: Module, call: ast.Call) -> bool:
+    """A quick no, which spares a look at every DAG file that loads a shared module."""
+    return When.PARSE in when(module, call) and bool(module.scopes.function(call) or _stays(module, call))
 
 
 def _stays(module: Module, call: ast.Call) -> bool:

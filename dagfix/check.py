@@ -6,7 +6,6 @@ Without --verify, this command runs none of your code, and needs no Airflow.
 from __future__ import annotations
 
 import argparse
-import gc
 import importlib
 import sys
 from typing import TextIO
@@ -86,8 +85,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _validate(args)
-    # A run is short, and the index collects when it lets its trees go.
-    gc.set_threshold(3_000_000)
     options = Options.of(args)
     baseline = None
     if args.baseline:

@@ -90,6 +90,8 @@ def _run(argv: list[str]) -> int:
         parser.epilog = f"commands (dagfix COMMAND --help):\n{listing}\n{parser.epilog}"
     # Intermixed parsing allows `dagfix a.py --fix b.py`, but does not honour `--`.
     args = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
+    if command != "lsp":  # a run is short, and the index frees its own trees
+        gc.set_threshold(3_000_000)
     code: int = args.run(args)
     return code
 

@@ -25,7 +25,7 @@ def not_scanned(project: Project, path: str) -> Cause | None:
 
 def _ignored(project: Project, folder: str, path: str, major: int) -> Cause | None:
     ignore_files = project.layout.ignore_files(folder, major)
-    if broken := ignore_files.unreadable():
+    if broken := ignore_files.unreadable:
         sentence = f"Airflow fails on line {broken.line} of {broken.file}, and so lists no file at all"
         remedy = "correct or remove that line, and save the file as UTF-8"
         return Cause(Kind.IGNORED, sentence, remedy, broken.file, broken.line)

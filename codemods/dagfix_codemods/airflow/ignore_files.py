@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Callable, Collection
+from functools import cached_property
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class IgnoreFiles:
         match = self._last_glob if self._is_glob else self._first_regexp
         return self._folders[folder] or (match(patterns, path, is_folder) if patterns else None)
 
+    @cached_property
     def unreadable(self) -> Pattern | None:
         """A line on which Airflow's walk of the folder fails."""
         prefix = join(self._top, "")

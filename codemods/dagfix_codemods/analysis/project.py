@@ -18,8 +18,8 @@ from dagfix_codemods.source import Source, SourceError
 
 T = TypeVar("T")
 
-#: Characters of source whose trees are kept between two files. A tree takes about 60 times its text.
-_TREE_BUDGET = 2_000_000
+#: Characters of source whose trees are kept between two files. A tree takes about 80 times its text.
+_TREE_BUDGET = 1_200_000
 
 
 class Project:

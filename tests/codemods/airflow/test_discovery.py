@@ -87,7 +87,7 @@ def roots(tmp_path_factory):
 
 def ours(root, major):
     layout = open_workspace([root], Options({"airflow-version": str(major)})).project.layout
-    if layout.ignore_files("dags", major).unreadable():
+    if layout.ignore_files("dags", major).unreadable:
         return None
     return [path.removeprefix("dags/") for path in layout.scanned]
 

@@ -36,12 +36,13 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
         new = _reparsed(old, render(old, edits))
         templates = {e.text for e in edits if isinstance(e, Replace) and e.text[1:].startswith("{{")}
         if tidying := [*_orphans(old, new), *joined_literals(new, templates), *plain_strings(new, edits)]:
-            draft, new = new, _reparsed(old, render(new, tidying))
-            draft.forget()
+            new = _redrafted(new, render(new, tidying))
         if _hidden_by_safe_mode(old, new):
-            new = _reparsed(old, render(new, [AddBlock(path, end_of_imports(new.source), SAFE_MODE_NOTE, 1)]))
+            new = _redrafted(
+                new, render(new, [AddBlock(path, end_of_imports(new.source), SAFE_MODE_NOTE, 1)])
+            )
         if (text := rewrap(old.source, new.source, project.settings.line_length)) != new.source.text:
-            new = _reparsed(old, text)
+            new = _redrafted(new, text)
     except Overlap:
         raise BrokenEdit("two edits overlap") from None
     except SourceError as error:
@@ -54,6 +55,11 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
 def _reparsed(old: Module, text: str) -> Module:
     source = Source(old.path, text)
     return Module(old.project, source, Scopes(source.tree))
+
+
+def _redrafted(draft: Module, text: str) -> Module:
+    draft.forget()
+    return _reparsed(draft, text)
 
 
 def _orphans(old: Module, new: Module) -> Iterator[Edit]:

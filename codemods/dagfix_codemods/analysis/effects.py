@@ -16,7 +16,7 @@ from dagfix_codemods.analysis.calls import (
     task_kind_of,
     unknown_decorators,
 )
-from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.io import Io, io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
@@ -98,6 +98,10 @@ def calls_made(module: Module, node: ast.AST) -> Iterator[Site]:
                 if target and target.function not in seen:
                     seen.add(target.function)
                     todo += (Site(target.module, statement) for statement in target.function.body)
+
+
+def io_made(module: Module, node: ast.AST) -> list[Io]:
+    return [made for site in calls_made(module, node) if (made := io_of(*site))]
 
 
 def functions_called(module: Module, node: ast.AST) -> list[Site]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from dagfix_codemods.analysis.calls import last_name, passed_to
-from dagfix_codemods.analysis.effects import calls_made, change_to, functions_called
+from dagfix_codemods.analysis.effects import change_to, functions_called, io_made
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
 from dagfix_codemods.analysis.module import Definition, Module, Site, mentions, remembered
@@ -33,7 +33,7 @@ def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> 
         if change := _rebinding(read, here) or _mutation(read, here, inside):
             reason = f"it depends on `{read.node.id}`, which {change.seen_from(module)} may change"
             return Refusal("input-changes", reason, "compute it in the task, from values that stay the same")
-    does_io = [made for site in calls_made(module, statement) if (made := io_of(*site))]
+    does_io = io_made(module, statement)
     if does_io or reads_environment(module, statement):
         for change in _later_process_changes(here):
             reason = f"{change.seen_from(module)} changes the environment after it has run"

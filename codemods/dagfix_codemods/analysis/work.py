@@ -17,19 +17,8 @@ from dagfix_codemods.analysis.timing import When, when
 _EVERYDAY = frozenset(
     {
         *("append", "extend", "format", "join", "split", "strip", "lower", "upper", "startswith", "endswith"),
-        *(
-            "items",
-            "strftime",
-            "debug",
-            "info",
-            "warning",
-            "error",
-            "xcom_pull",
-            "xcom_push",
-            "print",
-            "len",
-            "str",
-        ),
+        *("items", "strftime", "debug", "info", "warning", "error", "xcom_pull", "xcom_push"),
+        *("print", "len", "str"),
     }
 )
 

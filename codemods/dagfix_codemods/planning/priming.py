@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import calls_made, effect_in, is_logging
+from dagfix_codemods.analysis.effects import calls_made, effect_in, io_made, is_logging
 from dagfix_codemods.analysis.handlers import handler_around
-from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.io import Io, io_of
 from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module, Site, mentions
 from dagfix_codemods.analysis.scopes import Def
@@ -46,7 +46,8 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
     if any(mentions(module, _SHIPS_FUNCTIONS) for module in modules) and any(map(_escapes, functions)):
         reason = "a function that uses it may be sent to another process, which cannot fetch it"
         raise Refused(Refusal("other-process", reason, _PASS_IT))
-    reads_data = any(not made.connects for site in calls_made(*carrier.site) if (made := io_of(*site)))
+    io = io_made(*carrier.site)
+    reads_data = any(not made.connects for made in io)
     if reads_data and (callback := next(filter(_is_callback, functions), None)):
         reason = (
             f"the callback at {callback.seen_from(viewer)} would read it after the task's work, not before"
@@ -54,7 +55,7 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
         raise Refused(Refusal("input-changes", reason, "have the task read it, and pass it on by XCom"))
     if any(mentions(module, _THREADS_OR_SESSION) for module in modules) and any(map(_is_delicate, functions)):
         cause, risk = "threads-or-session", "in a thread or database session"
-    elif _goes_stale(carrier, functions):
+    elif _goes_stale(carrier, io, functions):
         cause, risk = "input-changes", "after changing what it is computed from"
     elif (_may_raise(carrier) and any(handler_around(*step) for step in steps)) or (
         reads_data
@@ -121,13 +122,11 @@ def _may_raise(carrier: Carrier) -> bool:
     return any(found and not found.default and found.is_plain for found in made)
 
 
-def _goes_stale(carrier: Carrier, functions: list[Site]) -> bool:
+def _goes_stale(carrier: Carrier, io: list[Io], functions: list[Site]) -> bool:
     """Whether the task's own work can change the value that a later first call would compute."""
     module = carrier.module
-    own = list(calls_made(*carrier.site))
-    if any(last_name(call.func) in _CLOCK for _, call in own):
+    if any(last_name(call.func) in _CLOCK for _, call in calls_made(*carrier.site)):
         return True
-    io = [made for site in own if (made := io_of(*site))]
     work = (
         site for owner, function in functions for code in _body(function) for site in calls_made(owner, code)
     )

@@ -13,7 +13,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -70,7 +69,7 @@ def with_dagfix(folder: Path) -> Project:
     """`repeated-variable` is left out: it merges sites, but they stay at parse time."""
     project = open_project(folder)
     rules = frozenset(rule.name for rule in engine.enabled_rules(project.settings)) - {"repeated-variable"}
-    project = Project(project.files, replace(project.settings, rules=rules), project.name)
+    project = Project(project.files, project.settings._replace(rules=rules), project.name)
     return project.with_changes(engine.fix(project, project.python_files).changes)
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dagfix.errors import DagfixError
@@ -42,9 +41,9 @@ class Baseline:
                 allowed[key] -= 1
                 if allowed[key] < 0:
                     new.append(finding)
-            runs.append((workspace, replace(outcome, findings=new)))
+            runs.append((workspace, outcome.with_findings(new)))
         known = len(results.findings) - sum(len(outcome.findings) for _, outcome in runs)
-        return replace(results, runs=runs, known=known)
+        return Results(runs, results.preview, known)
 
     def write(self, runs: Sequence[tuple[Workspace, Outcome]]) -> None:
         """Record the findings of `runs`. Entries for files and rules that were not checked stay."""

@@ -1,12 +1,9 @@
 """Reads `dagfix.toml`, or `[tool.dagfix]` in `pyproject.toml`."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 from dagfix.errors import DagfixError, cause, unknown
 from dagfix_codemods.airflow import versions
@@ -62,31 +59,25 @@ def airflow_versions(value: object) -> tuple[Version, ...]:
     return versions.parse(",".join(map(str, items)))
 
 
-def key(read: Callable[[Any], object], default: object = None) -> Any:
-    """A field of `Config`. `read` checks a TOML value, and raises ValueError with the remedy."""
-    return field(default=default, metadata={"read": read})
+class Config(NamedTuple):
+    """Each field is a key, spelt with dashes. Its function checks a TOML value, or raises ValueError."""
 
-
-@dataclass(frozen=True)
-class Config:
-    """Each field is a key, spelt with dashes."""
-
-    select: tuple[str, ...] | None = key(rule_names)
-    extend_select: tuple[str, ...] = key(rule_names, ())
-    ignore: tuple[str, ...] = key(rule_names, ())
-    unsafe_fixes: bool = key(boolean, False)
-    airflow_version: tuple[Version, ...] | None = key(airflow_versions)
-    exclude: tuple[str, ...] = key(strings, ())
-    dag_folders: tuple[str, ...] = key(strings, ())
-    heavy_packages: tuple[str, ...] = key(dotted_names, ())
-    io_calls: tuple[str, ...] = key(dotted_names, ())
-    public_modules: tuple[str, ...] = key(dotted_names, ())
-    default_timeout_minutes: int | None = key(positive_integer)
-    default_tags: tuple[str, ...] = key(strings, ())
-    max_lookups: float | None = key(budget)
-    max_io_calls: float | None = key(budget)
-    max_heavy_imports: float | None = key(budget)
-    max_seconds: float | None = key(budget)
+    select: Annotated[tuple[str, ...] | None, rule_names] = None
+    extend_select: Annotated[tuple[str, ...], rule_names] = ()
+    ignore: Annotated[tuple[str, ...], rule_names] = ()
+    unsafe_fixes: Annotated[bool, boolean] = False
+    airflow_version: Annotated[tuple[Version, ...] | None, airflow_versions] = None
+    exclude: Annotated[tuple[str, ...], strings] = ()
+    dag_folders: Annotated[tuple[str, ...], strings] = ()
+    heavy_packages: Annotated[tuple[str, ...], dotted_names] = ()
+    io_calls: Annotated[tuple[str, ...], dotted_names] = ()
+    public_modules: Annotated[tuple[str, ...], dotted_names] = ()
+    default_timeout_minutes: Annotated[int | None, positive_integer] = None
+    default_tags: Annotated[tuple[str, ...], strings] = ()
+    max_lookups: Annotated[float | None, budget] = None
+    max_io_calls: Annotated[float | None, budget] = None
+    max_heavy_imports: Annotated[float | None, budget] = None
+    max_seconds: Annotated[float | None, budget] = None
 
 
 def config_file(folder: Path) -> Path | None:
@@ -114,13 +105,13 @@ def load(root: Path) -> Config:
 
 def read_keys(values: Mapping[str, object], where: str) -> dict[str, Any]:
     """Checked values by field name. `where` goes before a key in an error."""
-    known = {each.name.replace("_", "-"): each for each in fields(Config)}
+    known = {field.replace("_", "-"): field for field in Config._fields}
     checked = {}
     for name, value in values.items():
         if name not in known:
             raise DagfixError(where + unknown("key", name, known))
         try:
-            checked[known[name].name] = known[name].metadata["read"](value)
+            checked[known[name]] = Config.__annotations__[known[name]].__metadata__[0](value)
         except ValueError as error:
             raise DagfixError(f"{where}{name}: {error}") from None
     return checked

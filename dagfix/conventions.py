@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dagfix.config import read_toml, table
 from dagfix.errors import DagfixError
@@ -14,8 +13,7 @@ from dagfix.errors import DagfixError
 _IMPORT_OUTSIDE_TOP_LEVEL = "PLC0415"
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(NamedTuple):
     line_length: int = 88
     noqa_on_moved_imports: bool = False
 
@@ -31,7 +29,7 @@ def find_conventions(folder: Path, root: Path) -> Conventions:
             if isinstance(base := ruff.get("extend"), str):
                 ruff = _extended(_read(each / base), ruff)
             lengths = (ruff.get("line-length"), black.get("line-length"), black.get("line_length"))
-            length = next((value for value in lengths if type(value) is int), Conventions.line_length)
+            length = next((value for value in lengths if type(value) is int), Conventions().line_length)
             return Conventions(length, _selects({**ruff, **table(ruff, "lint")}))
         if (each / ".git").exists() or not each.parent.is_relative_to(root):
             break

@@ -9,8 +9,8 @@ import stat
 import tokenize
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from dagfix.errors import cause
 from dagfix_codemods.source import MAX_FILE_SIZE, SourceError
@@ -19,8 +19,7 @@ from dagfix_codemods.source import MAX_FILE_SIZE, SourceError
 MAX_FILE_BYTES = 4 * MAX_FILE_SIZE
 
 
-@dataclass(frozen=True, slots=True)
-class Content:
+class Content(NamedTuple):
     """A file's text, with its line endings untouched, and the encoding that gives back its bytes."""
 
     text: str

@@ -10,7 +10,6 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from dagfix import arguments, diff, report, runner, terminal
 from dagfix.errors import EXIT_CLEAN, EXIT_ERROR, EXIT_FINDINGS, DagfixError
@@ -131,7 +130,7 @@ def _with_values(workspace: Workspace, planned: Plan, kept: Mapping[str, Values]
             workspace.files.encode(path, text)
         except UnicodeEncodeError:
             raise DagfixError(f"{workspace.shown(path)}: its encoding cannot hold the new text") from None
-    return replace(planned.outcome, changes=changes)
+    return Outcome(planned.outcome.findings, planned.outcome.fixed, planned.outcome.problems, changes)
 
 
 def _differences(old: Values, new: Values) -> dict[str, list[str]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dagfix.errors import EXIT_CLEAN, EXIT_ERROR, EXIT_FINDINGS
@@ -11,15 +10,17 @@ from dagfix.workspace import Workspace
 from dagfix_codemods.model import Finding, Outcome, Problem
 
 
-@dataclass
 class Results:
     """Its findings and problems have their paths as the user would type them."""
 
-    runs: Sequence[tuple[Workspace, Outcome]]
-    #: The changes were shown and not written.
-    preview: bool = False
-    #: How many findings a baseline hid.
-    known: int = 0
+    def __init__(
+        self, runs: Sequence[tuple[Workspace, Outcome]], preview: bool = False, known: int = 0
+    ) -> None:
+        self.runs = runs
+        #: The changes were shown and not written.
+        self.preview = preview
+        #: How many findings a baseline hid.
+        self.known = known
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -37,7 +38,7 @@ class Results:
     @cached_property
     def problems(self) -> list[Problem]:
         return [
-            replace(each, path=workspace.shown(each.path))
+            each._replace(path=workspace.shown(each.path))
             for workspace, outcome in self.runs
             for each in outcome.problems
         ]
@@ -69,7 +70,7 @@ class Results:
 
 
 def _shown(finding: Finding, workspace: Workspace) -> Finding:
-    return replace(finding, path=workspace.shown(finding.path))
+    return finding._replace(path=workspace.shown(finding.path))
 
 
 def _place(finding: Finding) -> tuple[str, int, int, str]:

@@ -6,7 +6,6 @@ import copy
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from dagfix import diff, report, runner, terminal
 from dagfix.errors import DagfixError
@@ -45,7 +44,7 @@ class Review:
             # With nothing to show, it came along with an earlier fix, or needs one that was declined.
             if (step := choices.step([offer])).changes:
                 for finding in findings:
-                    shown = replace(finding, path=workspace.shown(finding.path))
+                    shown = finding._replace(path=workspace.shown(finding.path))
                     terminal.write(report.finding_lines(shown), sys.stdout)
                 if holds_declined(offer):
                     print("  note: it includes a change that you declined")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dagfix import terminal
@@ -127,8 +126,7 @@ def _without(
             problems.append(Problem(culprit, f"not changed: it {failures[culprit]}"))
             shared = f"not changed: it shares a fix with {workspace.shown(culprit)}"
             problems += [Problem(path, shared) for path in sorted(unit - {culprit})]
-    return replace(
-        outcome,
+    return Outcome(
         # These were placed in text that was never written.
         findings=[each for each in outcome.findings if each.path not in dropped],
         fixed=[each for each in outcome.fixed if each.fix and dropped.isdisjoint(each.fix.paths)],

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from dagfix.config import CONFIG_FILES
 from dagfix.errors import cause
@@ -18,22 +18,27 @@ from dagfix_codemods.airflow.versions import may_pin_airflow
 SCRATCH_PREFIX = ".dagfix-write-"
 JOURNAL_SUFFIX = ".journal"
 
-_NEVER_SOURCE = frozenset({".git", ".hg", ".nox", ".tox", "__pycache__", "node_modules", "site-packages"})
+_NEVER_SOURCE = frozenset(
+    {
+        *(".git", ".hg", ".idea", ".nox", ".tox", ".venv", "__pycache__", "node_modules", "site-packages"),
+        *(".mypy_cache", ".pytest_cache", ".ruff_cache"),
+    }
+)
 _SETTINGS_FILES = frozenset({".airflowignore", "airflow.cfg", *CONFIG_FILES})
 
 
-@dataclass
 class Listing:
     """Paths are relative to the root, with forward slashes."""
 
-    files: list[str] = field(default_factory=list)
-    #: Listed, since they may import other files, but ignored by git and so not to be checked.
-    ignored: set[str] = field(default_factory=set)
-    #: For each listed file that is reached through a symlink, the real file.
-    links: dict[str, Path] = field(default_factory=dict)
-    #: Why a folder could not be listed.
-    unreadable: dict[str, str] = field(default_factory=dict)
-    scratch: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.files: list[str] = []
+        #: Listed, since they may import other files, but ignored by git and so not to be checked.
+        self.ignored: set[str] = set()
+        #: For each listed file that is reached through a symlink, the real file.
+        self.links: dict[str, Path] = {}
+        #: Why a folder could not be listed.
+        self.unreadable: dict[str, str] = {}
+        self.scratch: list[str] = []
 
 
 def walk(root: Path, given: Collection[str] = (), whole: Collection[str] | None = None) -> Listing:
@@ -61,8 +66,7 @@ def parents(paths: Iterable[str]) -> set[str]:
     return {path[:at] for path in paths for at, char in enumerate(path) if char == "/"}
 
 
-@dataclass(frozen=True)
-class _Folder:
+class _Folder(NamedTuple):
     #: "" or a path that ends in a slash.
     prefix: str
     gitignores: tuple[Patterns, ...] = ()
@@ -119,13 +123,14 @@ class _Walker:
 
     def _enter(self, entry: os.DirEntry[str], parent: _Folder) -> list[_Folder]:
         path = parent.prefix + entry.name
+        wanted = path in self.given or path in self.above_given
+        if not wanted and (entry.name in _NEVER_SOURCE or (self.shallow and not parent.prefix)):
+            return []
         ignored = parent.ignored or _is_ignored(f"{path}/", parent)
         if path in self.given:
             return [_Folder(f"{path}/", () if ignored else parent.gitignores)]
-        if path not in self.above_given and (
-            entry.name in _NEVER_SOURCE
-            or (self.shallow and not parent.prefix)
-            or (ignored and not is_below(path, self.whole or ()) and path not in self._tracked_though_ignored)
+        if ignored and not (
+            wanted or is_below(path, self.whole or ()) or path in self._tracked_though_ignored
         ):
             return []
         homes = parent.link_homes

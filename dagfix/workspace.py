@@ -8,9 +8,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from dagfix import config as configuration
 from dagfix.airflow_config import read_airflow_config
@@ -30,15 +31,18 @@ from dagfix_codemods.settings import Settings
 _FLAGS = ("select", "extend-select", "ignore", "unsafe-fixes", "airflow-version")
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     """What a caller adds to the project's configuration."""
 
     #: Configuration keys with values as in TOML, such as {"select": ["heavy-import"]}.
-    overrides: Mapping[str, object] = field(default_factory=dict)
-    variables: Mapping[str, str] | None = field(default=None, repr=False)
+    overrides: Mapping[str, object] = MappingProxyType({})
+    variables: Mapping[str, str] | None = None
     #: What a saved profile adds to the lists of heavy packages and I/O calls.
-    measured: Measured = field(default_factory=Measured)
+    measured: Measured = Measured()
+
+    def __repr__(self) -> str:
+        """The Variables hold secrets."""
+        return f"Options({self.overrides}, ...)"
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> Options:
@@ -75,7 +79,7 @@ class Workspace:
         )
         conventions = find_conventions(self.root / posixpath.commonpath(self.paths or [""]), self.root)
         return Settings(
-            airflow=config.airflow_version or versions.detect(self.files) or Settings.airflow,
+            airflow=config.airflow_version or versions.detect(self.files) or Settings().airflow,
             rules=frozenset({*selected, *config.extend_select}).difference(config.ignore),
             unsafe_fixes=config.unsafe_fixes,
             dag_folders=tuple(map(self._dag_folder, config.dag_folders)),
@@ -238,8 +242,8 @@ def _overridden(config: configuration.Config, overrides: Mapping[str, object]) -
     """A caller's `select` replaces the project's choice of rules; `extend-select` and `ignore` adjust it."""
     given = configuration.read_keys(overrides, where="")
     if "select" in given:
-        config = replace(config, extend_select=(), ignore=())
+        config = config._replace(extend_select=(), ignore=())
     added = given.get("extend_select", ())
     given["extend_select"] = config.extend_select + added
     given["ignore"] = (*(name for name in config.ignore if name not in added), *given.get("ignore", ()))
-    return replace(config, **given)
+    return config._replace(**given)

@@ -22,7 +22,6 @@ import os
 import subprocess
 import tempfile
 from collections import defaultdict
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +61,7 @@ def encode(by_era: dict[str, list[OperatorFacts]]) -> dict[str, dict[str, str]]:
     for era, versions in by_era.items():
         eras[common_facts(versions)].append(era)
     return {
-        " ".join(names): {fact: " ".join(sorted(value)) for fact, value in asdict(facts).items() if value}
+        " ".join(names): {fact: " ".join(sorted(value)) for fact, value in facts._asdict().items() if value}
         for facts, names in eras.items()
     }
 

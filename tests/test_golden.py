@@ -1,7 +1,5 @@
 """Every golden case comes out of the engine as recorded. Real Airflow judges the same cases elsewhere."""
 
-from dataclasses import replace
-
 import pytest
 
 from tests.support import golden
@@ -37,7 +35,7 @@ FORMS = {
 @cases
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_is_fixed_alike_however_it_is_saved(case, form):
-    before, settings = golden.read_tree(case / "before"), replace(golden.settings_of(case), line_length=1000)
+    before, settings = golden.read_tree(case / "before"), golden.settings_of(case)._replace(line_length=1000)
 
     def saved(files):
         return {path: FORMS[form](text) if can_show(path) else text for path, text in files.items()}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 from dagfix_codemods.analysis.module import Module
@@ -108,7 +107,7 @@ def apply(project: Project, findings: Iterable[Finding], *, spread: Spread | Non
                 outcome.changes[path] = text
                 continue
             for culprit in _culprits(project, path, [f for f in by_path[path] if id(f) not in dropped]):
-                dropped[id(culprit)] = replace(culprit, fix=None, refusal=_our_bug(path, error))
+                dropped[id(culprit)] = culprit.refused(_our_bug(path, error))
                 again |= _fix_of(culprit).paths
         todo = sorted(again)
     outcome.fixed = [finding for finding in chosen if id(finding) not in dropped]
@@ -178,9 +177,7 @@ def _confined(finding: Finding, writable: Callable[[str], bool]) -> Finding:
     if not outside:
         return finding
     reason = f"the fix must change {outside[0]}, which is outside the paths given, excluded or symlinked"
-    return replace(
-        finding, fix=None, refusal=Refusal("outside-paths", reason, "run dagfix on the whole project")
-    )
+    return finding.refused(Refusal("outside-paths", reason, "run dagfix on the whole project"))
 
 
 def _choose(
@@ -244,7 +241,7 @@ def _our_bug(path: str, error: str) -> Refusal:
 
 def _marked(finding: Finding, broken: dict[Identity, Refusal]) -> Finding:
     refusal = broken.get(finding.identity) if finding.fix else None
-    return replace(finding, fix=None, refusal=refusal) if refusal else finding
+    return finding.refused(refusal) if refusal else finding
 
 
 def _fix_of(finding: Finding) -> Fix:

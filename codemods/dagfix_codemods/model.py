@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.module import Module
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
 Identity = tuple[str, str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(NamedTuple):
     """Why a finding has no fix."""
 
     #: A short, fixed name for the kind of reason, by which refusals are counted.
@@ -31,8 +29,7 @@ class Refused(Exception):
         self.refusal = refusal
 
 
-@dataclass(frozen=True, slots=True)
-class Fix:
+class Fix(NamedTuple):
     """Edits that apply whole or not at all.
 
     A fix holds every edit that it needs, even one that another fix holds too. So any subset of
@@ -52,8 +49,7 @@ class Fix:
         return frozenset(edit.path for edit in self.edits)
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """One thing to report. It has a fix or a refusal, never both.
 
     Lines and columns count from 1, columns in code points; the end is exclusive.
@@ -78,9 +74,11 @@ class Finding:
         """What it is known by while other fixes move its line."""
         return self.rule, self.path, self.subject
 
+    def refused(self, refusal: Refusal) -> Finding:
+        return self._replace(fix=None, refusal=refusal)
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+
+class Problem(NamedTuple):
     """A file that could not be checked or changed."""
 
     path: str
@@ -88,8 +86,7 @@ class Problem:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     summary: str
     check: Callable[[Module], Iterable[Finding]]
@@ -100,16 +97,25 @@ class Rule:
     sees_unparsed_files: bool = False
 
 
-@dataclass(slots=True)
 class Outcome:
     """What a check or a fix came to. Nothing has been written."""
 
-    #: After a check, everything found. After a fix, what is left, placed in the new text.
-    findings: list[Finding] = field(default_factory=list)
-    fixed: list[Finding] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    #: The new text of each changed or created file.
-    changes: dict[str, str] = field(default_factory=dict)
+    def __init__(
+        self,
+        findings: Iterable[Finding] = (),
+        fixed: Iterable[Finding] = (),
+        problems: Iterable[Problem] = (),
+        changes: Mapping[str, str] | None = None,
+    ) -> None:
+        #: After a check, everything found. After a fix, what is left, placed in the new text.
+        self.findings = list(findings)
+        self.fixed = list(fixed)
+        self.problems = list(problems)
+        #: The new text of each changed or created file.
+        self.changes = dict(changes or {})
+
+    def with_findings(self, findings: Iterable[Finding]) -> Outcome:
+        return Outcome(findings, self.fixed, self.problems, self.changes)
 
     def units(self) -> list[frozenset[str]]:
         """The changed files, in groups that a fix spanning files ties together."""

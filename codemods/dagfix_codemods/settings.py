@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple
 
 
@@ -17,8 +17,7 @@ class Version(NamedTuple):
 OLDEST_SUPPORTED_MINOR = {1: 10, 2: 7, 3: 0}
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     #: Every Airflow that the project may run on. A rewrite must hold on all of them.
     airflow: tuple[Version, ...] = (Version(2), Version(3))
     #: Names of the rules to run. None runs those that are on by default.
@@ -32,15 +31,19 @@ class Settings:
     #: Dotted names of modules or packages that other repositories import.
     public_modules: tuple[str, ...] = ()
     #: An export of Variables, each as the text that Airflow stores. Never to be shown or written.
-    variables: Mapping[str, str] | None = field(default=None, repr=False)
+    variables: Mapping[str, str] | None = None
     #: The project's linter forbids imports inside functions (ruff's PLC0415).
     noqa_on_moved_imports: bool = False
     line_length: int = 88
     #: Airflow's own settings by (section, key), from airflow.cfg and AIRFLOW__* variables.
-    airflow_config: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
+    airflow_config: Mapping[tuple[str, str], str] = MappingProxyType({})
     #: Values for the fixes of `missing-timeout` and `missing-tags`.
     default_timeout_minutes: int | None = None
     default_tags: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        """The Variables and Airflow's settings hold secrets."""
+        return f"Settings(airflow={self.airflow}, ...)"
 
     def may_be(self, major: int) -> bool:
         return any(version.major == major for version in self.airflow)

@@ -10,18 +10,20 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
+from dagfix_codemods.regex import regex
+
 #: In characters. The longest file in the public corpus has a tenth of this.
 MAX_FILE_SIZE = 2_000_000
 
 #: Python's own line ends. `str.splitlines` would also split at a form feed.
-NEWLINE = re.compile(r"\r\n|\n|\r")
+NEWLINE = regex(r"\r\n|\n|\r")
 STRING = (
     r'"""(?:[^"\\]|\\.|"(?!""))*+"""'
     r"|'''(?:[^'\\]|\\.|'(?!''))*+'''"
     r'|"(?:[^"\\\r\n]|\\\r\n|\\.)*+"'
     r"|'(?:[^'\\\r\n]|\\\r\n|\\.)*+'"
 )
-STRING_OR_COMMENT = re.compile(rf"(?P<comment>#[^\r\n]*)|(?P<string>{STRING})", re.DOTALL)
+STRING_OR_COMMENT = regex(rf"(?P<comment>#[^\r\n]*)|(?P<string>{STRING})", re.DOTALL)
 
 Located = ast.expr | ast.stmt | ast.alias | ast.arg | ast.keyword
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import STRING_OR_COMMENT, Source
 
-_IGNORE = re.compile(r"#\s*dagfix:\s*ignore\b(?:\[([^\]]*)\])?")
+_IGNORE = regex(r"#\s*dagfix:\s*ignore\b(?:\[([^\]]*)\])?")
 
 
 @remembered

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -90,8 +89,7 @@ class Head(Workspace):
 
         outcome = runner.fix(self, self.jobs, lambda finding: refusal(finding) is None)
         outcome.findings = [
-            replace(finding, fix=None, refusal=why) if (why := refusal(finding)) else finding
-            for finding in outcome.findings
+            finding.refused(why) if (why := refusal(finding)) else finding for finding in outcome.findings
         ]
         return outcome
 

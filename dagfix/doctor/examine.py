@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from dagfix.doctor.failures import import_failure, sure_imports
 from dagfix.doctor.first_party import unknown_package
@@ -69,7 +68,7 @@ def examine(project: Project, path: str, *, version_known: bool) -> Diagnosis:
 def _on_the_other_version(project: Project, major: int) -> Project:
     def narrowed() -> Project:
         others = tuple(version for version in project.settings.airflow if version.major != major)
-        return Project(project.files, replace(project.settings, airflow=others), project.name)
+        return Project(project.files, project.settings._replace(airflow=others), project.name)
 
     other = project.fact(("without Airflow", major), narrowed)
     other.release()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 
 from dagfix.doctor.examine import examine, may_hold_dags
 from dagfix.doctor.model import Cause, Diagnosis, Kind
@@ -29,8 +28,7 @@ class Patient:
             or versions.detect(dict(workspace.files.readable(pins)))
         )
         self._version_known = bool(stated)
-        settings = replace(
-            workspace.settings,
+        settings = workspace.settings._replace(
             airflow=stated or workspace.settings.airflow,
             dag_folders=_dag_folders(workspace),
         )

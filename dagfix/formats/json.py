@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
 
 from dagfix.report import refusal_counts
 from dagfix.results import Results
@@ -19,7 +18,7 @@ def render(results: Results) -> str:
         "findings": [_finding(each) for each in results.findings],
         "fixed": [_finding(each) for each in results.fixed],
         "changed_files": results.changed,
-        "errors": [asdict(each) for each in results.problems],
+        "errors": [each._asdict() for each in results.problems],
         "in_baseline": results.known,
         "statistics": [
             {"rule": rule, "cause": cause, "count": number} for rule, cause, number in refusal_counts(results)
@@ -35,5 +34,5 @@ def _finding(finding: Finding) -> dict[str, object]:
         **{name: getattr(finding, name) for name in names},
         "fix": fix
         and {"title": fix.title, "unsafe": fix.unsafe, "note": fix.note, "runtime_keys": fix.runtime_keys},
-        "refusal": refusal and asdict(refusal),
+        "refusal": refusal and refusal._asdict(),
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from dagfix import runner, terminal
 from dagfix.live import launch, verify_report
@@ -35,12 +35,10 @@ def keep_verified(workspace: Workspace, outcome: Outcome, args: argparse.Namespa
                 break
     _tell(workspace, barred, sifted, live.session.airflow_version)
     findings = [
-        replace(found, fix=None, refusal=barred[found.identity])
-        if found.fix and found.identity in barred
-        else found
+        found.refused(barred[found.identity]) if found.fix and found.identity in barred else found
         for found in outcome.findings
     ]
-    return replace(outcome, findings=findings)
+    return outcome.with_findings(findings)
 
 
 def _culprits(live: Live, outcome: Outcome, sifted: Sifted) -> dict[Identity, Refusal]:

@@ -59,7 +59,7 @@ class Session:
         path = index.workspace.relative(document.location)
         checked = Checked(document, index, path, index.check(path))
         findings = [self._within_reach(index, finding) for finding in checked.outcome.findings]
-        return replace(checked, outcome=replace(checked.outcome, findings=findings))
+        return replace(checked, outcome=checked.outcome.with_findings(findings))
 
     def document_at(self, checked: Checked, path: str) -> Document:
         """Another file of the same project, open or not."""
@@ -89,7 +89,7 @@ class Session:
         """The finding, refused if this editor could not apply its fix faithfully."""
         for path in sorted(finding.fix.paths - {finding.path}) if finding.fix else ():
             if refusal := self._obstacle(index, path):
-                return replace(finding, fix=None, refusal=refusal)
+                return finding.refused(refusal)
         return finding
 
     def _obstacle(self, index: Index, path: str) -> Refusal | None:

@@ -9,15 +9,16 @@ from posixpath import basename
 
 from dagfix_codemods.airflow.config import ignore_syntax, safe_mode
 from dagfix_codemods.airflow.ignore_files import IgnoreFiles, Pattern
+from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import Settings
 
 SAFE_MODE_NOTE = '# Airflow only imports files that hold the words "airflow" and "dag".\n'
 
 #: Apart, each starts with fixed text, which makes it many times faster to search for.
-_DEFINES_DAG = tuple(map(re.compile, (r"DAG\s*\(", r"DbtDag\s*\(", r"@(?:\w+\.)*dag\b")))
-_TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unit_?tests?|integration_tests?)/")
-_TEST_CODE = re.compile(r"^\s*(?:(?:import|from) (?:pytest|unittest|mock)\b|def test_)", re.MULTILINE)
+_DEFINES_DAG = tuple(map(regex, (r"DAG\s*\(", r"DbtDag\s*\(", r"@(?:\w+\.)*dag\b")))
+_TEST_NAME = regex(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$")
+_TEST_FOLDER = regex(r"(?:^|/)(?:tests?|unit_?tests?|integration_tests?)/")
+_TEST_CODE = regex(r"^\s*(?:(?:import|from) (?:pytest|unittest|mock)\b|def test_)", re.MULTILINE)
 
 
 def missing_words(text: str, major: int) -> list[str]:

@@ -9,13 +9,14 @@ from functools import cached_property
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import NEWLINE
 
 NAME = ".airflowignore"
 
-_COMMENT = re.compile(r"\s*#.*", re.ASCII)
+_COMMENT = regex(r"\s*#.*", re.ASCII)
 #: Airflow 2 matches with RE2, which rejects look-arounds, back-references and possessive repeats.
-_NOT_RE2 = re.compile(r"\\[1-9Z]|\(\?(?:[=!>#(]|<[=!]|P=)|[*+?}]\+|\\.|\[\^?\]?[^]]*\]")
+_NOT_RE2 = regex(r"\\[1-9Z]|\(\?(?:[=!>#(]|<[=!]|P=)|[*+?}]\+|\\.|\[\^?\]?[^]]*\]")
 _RE2_SPELLINGS = {
     "[:alpha:]": "a-zA-Z",
     "[:digit:]": "0-9",

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 
-_SYNTAX = re.compile(r"\{[{%#]")
-_CLOSED = re.compile(
+from dagfix_codemods.regex import regex
+
+_SYNTAX = regex(r"\{[{%#]")
+_CLOSED = regex(
     r"\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}|\{\{.*?\}\}|\{%(?![-+]?\s*raw).*?%\}|\{#.*?#\}",
     re.DOTALL,
 )
-_REBINDS = re.compile(r"\{%[^%]*\b(?:var|conn)\s*(?:in\b|[=,)])")
+_REBINDS = regex(r"\{%[^%]*\b(?:var|conn)\s*(?:in\b|[=,)])")
 #: The accessors' own attributes, which hide a key of that name even in brackets.
 _RESERVED = ("get", "var")
 

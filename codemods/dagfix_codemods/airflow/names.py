@@ -5,21 +5,23 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from dagfix_codemods.regex import regex
+
 DAG = "airflow.DAG"
 DAG_DECORATOR = "airflow.dag"
 TASK_GROUP_DECORATOR = "airflow.task_group"
 VARIABLE_GET = "airflow.Variable.get"
 
-_CLASS = re.compile(r"airflow\.(?:[a-z_0-9]+\.)*(?=[A-Z])")
-_DECORATOR = re.compile(
+_CLASS = regex(r"airflow\.(?:[a-z_0-9]+\.)*(?=[A-Z])")
+_DECORATOR = regex(
     r"airflow\.(?:decorators\.(?:task_group\.|setup_teardown\.)?|models\.dag\."
     r"|sdk\.(?:definitions\.(?:dag\.|decorators\.(?:task_group\.|setup_teardown\.)?))?)"
     r"(?=(?:dag|task|task_group|setup|teardown|asset)\b)"
 )
-_TASK_DECORATOR = re.compile(r"airflow\.(?:task|setup|teardown|asset)(?:\.(\w+))?$")
-_OPERATOR = re.compile(r"(?:Operator|Sensor)(?:Async|V\d)?$")
-_ISOLATED = re.compile(r"virtualenv|external_?python|docker|kubernetes(?!_cmd)|pyspark", re.IGNORECASE)
-_CALLBACK = re.compile(r"on_\w+_callback$|sla_miss_callback$|(?:pre|post)_execute$|user_defined_\w+$")
+_TASK_DECORATOR = regex(r"airflow\.(?:task|setup|teardown|asset)(?:\.(\w+))?$")
+_OPERATOR = regex(r"(?:Operator|Sensor)(?:Async|V\d)?$")
+_ISOLATED = regex(r"virtualenv|external_?python|docker|kubernetes(?!_cmd)|pyspark", re.IGNORECASE)
+_CALLBACK = regex(r"on_\w+_callback$|sla_miss_callback$|(?:pre|post)_execute$|user_defined_\w+$")
 
 
 @cache

@@ -8,8 +8,8 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from dagfix_codemods.settings import Settings, Version
 
@@ -17,8 +17,7 @@ from dagfix_codemods.settings import Settings, Version
 ERAS = ("1.10", "2.0", "2.7", "3.0")
 
 
-@dataclass(frozen=True)
-class OperatorFacts:
+class OperatorFacts(NamedTuple):
     """What holds for one operator class on every Airflow and provider that the project may be on."""
 
     #: Attributes that are rendered. A rendered `_name` that holds the keyword `name` counts as `name`.

@@ -8,23 +8,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from dagfix_codemods import source
+from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import OLDEST_SUPPORTED_MINOR, Version
 from dagfix_codemods.source import SourceError
 
-_PIN_FILE = re.compile(
+_PIN_FILE = regex(
     r"(?:^|/)(?:[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in|lock)|requirements/[^/]+\.(?:txt|in)"
     r"|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment\.ya?ml"
     r"|[^/]*(?:Dockerfile|Containerfile)[^/]*|[^/]*\.dockerfile|(?:docker-)?compose[^/]*\.ya?ml)$"
 )
 _NUMBER = r"(\d+)(?:\.(\d+))?"
 _PACKAGE = r"apache[-_]airflow(?:[-_]core)?"
-_REQUIREMENT = re.compile(rf"{_PACKAGE}(?:\[[^]]*\])? *\(?((?: *(?:[=~!<>]=|[<>]) *[\d.*]+\w* *,?)+)", re.I)
-_TOML_DEPENDENCY = re.compile(rf"""{_PACKAGE}["']? *= *(?:\{{[^}}]*?version *= *)?["']([^"']+)""", re.I)
-_LOCKED = re.compile(rf'name = "{_PACKAGE}"\s+version = "([^"]+)"')
-_IMAGE = re.compile(rf"(?:apache/airflow:(?:slim-)?|docker-airflow:){_NUMBER}")
-_CONSTRAINTS = re.compile(rf"apache/airflow/constraints-{_NUMBER}")
-_ASTRO_2 = re.compile(r"astro-runtime:(\d+)\.")
-_ASTRO_3 = re.compile(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-")
+_REQUIREMENT = regex(rf"{_PACKAGE}(?:\[[^]]*\])? *\(?((?: *(?:[=~!<>]=|[<>]) *[\d.*]+\w* *,?)+)", re.I)
+_TOML_DEPENDENCY = regex(rf"""{_PACKAGE}["']? *= *(?:\{{[^}}]*?version *= *)?["']([^"']+)""", re.I)
+_LOCKED = regex(rf'name = "{_PACKAGE}"\s+version = "([^"]+)"')
+_IMAGE = regex(rf"(?:apache/airflow:(?:slim-)?|docker-airflow:){_NUMBER}")
+_CONSTRAINTS = regex(rf"apache/airflow/constraints-{_NUMBER}")
+_ASTRO_2 = regex(r"astro-runtime:(\d+)\.")
+_ASTRO_3 = regex(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-")
 #: Astro Runtime 4 shipped Airflow 2.2, and so on to 12. Runtime 13 shipped 2.10, then 2.11.
 _ASTRO_MINOR = {runtime: min(runtime - 2, 10) for runtime in range(4, 14)}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.effects import calls_made, effect_in
@@ -34,22 +33,24 @@ _SIMPLE = (
 )
 
 
-@dataclass(eq=False)
 class Carrier:
     """An assignment, a run of them, or a `with`, `if` or `try` of them, that could run later."""
 
-    module: Module
-    statement: ast.stmt
-    #: Every name that it binds.
-    symbols: list[Symbol]
-    #: The names that it reads from outside itself.
-    inputs: list[ast.Name]
-    #: Reads that are made only at task time, or never.
-    late: list[Site] = field(default_factory=list)
-    #: Reads that are made while files are parsed, and not by another carrier.
-    early: list[Site] = field(default_factory=list)
-    #: Reads by other carriers.
-    derived: list[tuple[Site, Carrier]] = field(default_factory=list)
+    def __init__(
+        self, module: Module, statement: ast.stmt, symbols: list[Symbol], inputs: list[ast.Name]
+    ) -> None:
+        self.module = module
+        self.statement = statement
+        #: Every name that it binds.
+        self.symbols = symbols
+        #: The names that it reads from outside itself.
+        self.inputs = inputs
+        #: Reads that are made only at task time, or never.
+        self.late: list[Site] = []
+        #: Reads that are made while files are parsed, and not by another carrier.
+        self.early: list[Site] = []
+        #: Reads by other carriers.
+        self.derived: list[tuple[Site, Carrier]] = []
 
     @property
     def site(self) -> Site:

@@ -14,13 +14,14 @@ from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.registration import Built, built_by
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
 
-_LITERAL_ID = re.compile(r"""DAG\s*\((?:\s*(?:dag_id\s*=\s*)?["']([\w.-]+)["']\s*[,)])?""")
-_QUOTED = re.compile(r"""["']([\w.-]+)(?=["'])""")
-_DEF = re.compile(r"def +(\w+)")
+_LITERAL_ID = regex(r"""DAG\s*\((?:\s*(?:dag_id\s*=\s*)?["']([\w.-]+)["']\s*[,)])?""")
+_QUOTED = regex(r"""["']([\w.-]+)(?=["'])""")
+_DEF = regex(r"def +(\w+)")
 #: After this many searches, an index of every file is cheaper than searching on.
 _SEARCHES = 10
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.callers import Role, callers
@@ -16,14 +14,15 @@ from dagfix_codemods.analysis.tasks import task_made
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, is_task_body, when
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.analysis.values import binding_at
+from dagfix_codemods.regex import regex
 
 _CLOCK_WORDS = ("now", "utcnow", "today", "yesterday", "tomorrow", "days_ago")
-_CLOCK = re.compile(
+_CLOCK = regex(
     r"datetime\.(?:datetime|date)\.(?:now|utcnow|today)|(?:pendulum|arrow)\.(?:\w+\.)?\w+"
     r"|airflow\.[\w.]*(?:utcnow|days_ago)|pandas\.Timestamp\.\w+"
 )
 #: Functions whose result moves with their argument.
-_PASSES_ON = re.compile(
+_PASSES_ON = regex(
     r"builtins\.(?:str|int|dict|list|format)$|(?:datetime|pendulum|os\.path|json|copy|types)\."
 )
 #: The keys under which a dict holds it, outermost first.
@@ -38,11 +37,11 @@ class Landing(NamedTuple):
     dags: list[Dag]
 
 
-@dataclass
 class Course:
-    landings: list[Landing] = field(default_factory=list)
-    #: A use that is not such an argument.
-    other: Site | None = None
+    def __init__(self) -> None:
+        self.landings: list[Landing] = []
+        #: A use that is not such an argument.
+        self.other: Site | None = None
 
 
 def clock_readings(module: Module) -> Iterator[ast.Call]:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -18,9 +16,10 @@ from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.analysis.values import binding_at
 from dagfix_codemods.model import Refusal
+from dagfix_codemods.regex import regex
 
 #: A dict with none of these keys is not worth following.
-_TASK_ARGUMENT = re.compile(
+_TASK_ARGUMENT = regex(
     r"owner|email\w*|retr(?:ies|y_\w+)|(?:start|end)_date|depends_on_past|on_\w+_callback|pool|queue|env|sla"
     r"|execution_timeout|executor_config|(?:in|out)lets|op_kwargs|params|priority_weight|trigger_rule"
 )
@@ -43,18 +42,18 @@ class Use(NamedTuple):
     key: str | None = None
 
 
-@dataclass
 class Journey:
-    dags: list[tuple[Dag, Sharing]] = field(default_factory=list)
-    #: Something takes it as `default_args`.
-    arrives: bool = False
-    reads: list[Use] = field(default_factory=list)
-    changes: list[Use] = field(default_factory=list)
-    #: Where it goes to code that we cannot follow.
-    escapes: list[Use] = field(default_factory=list)
-    hidden: Refusal | None = None
-    #: The files that it passes through.
-    paths: set[str] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.dags: list[tuple[Dag, Sharing]] = []
+        #: Something takes it as `default_args`.
+        self.arrives = False
+        self.reads: list[Use] = []
+        self.changes: list[Use] = []
+        #: Where it goes to code that we cannot follow.
+        self.escapes: list[Use] = []
+        self.hidden: Refusal | None = None
+        #: The files that it passes through.
+        self.paths: set[str] = set()
 
 
 def items_of(node: ast.expr) -> list[tuple[str, ast.expr]]:

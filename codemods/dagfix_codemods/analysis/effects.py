@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
 from dagfix_codemods.airflow.names import is_operator_name
@@ -21,8 +20,9 @@ from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
+from dagfix_codemods.regex import regex
 
-_PURE = re.compile(
+_PURE = regex(
     r"builtins\.(?:str|int|float|bool|bytes|list|tuple|dict|set|frozenset|len|min|max|sum|abs|round|sorted|reversed"
     r"|range|zip|enumerate|map|filter|any|all|isinstance|repr|format|getattr|hasattr|type|super|print|\w+Error"
     r"|Exception)\b"
@@ -33,10 +33,10 @@ _PURE = re.compile(
     r"|exception)$|airflow\.configuration\.conf\.get\w*$|airflow\.\w*(?:Exception|Error)$|urllib\.request\.Request$"
     r"|sqlalchemy\.(?:text|(?:engine\.)?(?:url\.)?URL\.create|orm\.sessionmaker)$|jinja2\.Template$"
 )
-_PLAIN_OBJECT = re.compile(
+_PLAIN_OBJECT = regex(
     r"(?:Config|Configuration|Credentials?|Auth|Settings|Options|Key|Timeout|Retry)(?:\.from_\w+)?$"
 )
-_ACTS = re.compile(
+_ACTS = regex(
     r"(?:init\w*|set(?:err|default\w+)?|manual_seed|autolog|load_\w*config|get_or_create|use|register|configure|seed|login|patch|install|enable|disable|write\w*|save\w*|upload|download"
     r"|dump|create|delete|drop|remove|send|run|start|stop|close|commit|execute|mkdir|makedirs|touch|unlink|rename"
     r"|rmdir|put|post|publish|insert|add(?!_prefix|_suffix)|load_dotenv|getOrCreate|figure|subplots|chmod|login|expand|partial|override"

@@ -10,14 +10,15 @@ from functools import partial
 from dagfix_codemods.analysis.calls import is_operator_class, last_name
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.regex import regex
 
-_IN_TEXT = re.compile(
+_IN_TEXT = regex(
     r"""\{\{[^}\n]*\.email\b|getattr\([^\n]*["']email["']"""
     r"""|\.default_args\b(?!(?:\[|\.get\()["'](?!email["'])| import)"""
 )
-_NO_TASK = re.compile(r"user|row|record|customer|member|person|account|contact|employee|author|profile", re.I)
+_NO_TASK = regex(r"user|row|record|customer|member|person|account|contact|employee|author|profile", re.I)
 #: A test that only asks whether there is an address is served by a tuple too.
-_COMPARES = re.compile(r"""email["'\])]* *(?:==|\+)|assert\w*Equal\(.*email|isinstance\(.*email""")
+_COMPARES = regex(r"""email["'\])]* *(?:==|\+)|assert\w*Equal\(.*email|isinstance\(.*email""")
 
 
 def email_reader(project: Project, paths: set[str]) -> tuple[str, int] | None:

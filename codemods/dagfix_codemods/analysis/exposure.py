@@ -13,14 +13,15 @@ from dagfix_codemods.analysis.module import Module, Package, remembered
 from dagfix_codemods.analysis.scopes import Scope
 from dagfix_codemods.analysis.string_names import names_in_text
 from dagfix_codemods.model import Refusal
+from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
 
 
 _LOADS_BY_NAME = ("import_module", "import_string", "__import__", "spec_from_file", "runpy")
-_COMMAND_IMPORT = re.compile(r" -c [^\n]*? import ([\w, ]+)")
-_QUOTED_PATH = re.compile(r"""["']([\w.{}]+)["']""")
+_COMMAND_IMPORT = regex(r" -c [^\n]*? import ([\w, ]+)")
+_QUOTED_PATH = regex(r"""["']([\w.{}]+)["']""")
 _NAME_IT = "name what that code needs directly"
 
 

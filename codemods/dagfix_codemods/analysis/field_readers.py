@@ -11,9 +11,10 @@ from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.regex import regex
 
 _RUNS_TASK = ("execute", "poke")
-_FINDS_TASKS = re.compile(r"\.tasks\b|task_dict|get_task\(")
+_FINDS_TASKS = regex(r"\.tasks\b|task_dict|get_task\(")
 
 
 def direct_reader(construction: Site, names: set[str]) -> Site | None:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.airflow.discovery import folders_above
+from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
 
-_IMPORT = re.compile(
-    r"import(?:[ \t\f]*\((?:[^)#]|#[^\r\n]*)*+\)|[ \t\f\\*](?:\r?\n)?(?:[^\r\n#;\\]|\\\r?\n)*+)"
-)
-_HEAD = re.compile(r"(?:^|[:;])[ \t\f]*(?:from[ \t]*(\.*)[ \t]*([\w.]*)[ \t]*)?$")
-_ALIAS = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+\w+)?|#[^\r\n]*")
+_IMPORT = regex(r"import(?:[ \t\f]*\((?:[^)#]|#[^\r\n]*)*+\)|[ \t\f\\*](?:\r?\n)?(?:[^\r\n#;\\]|\\\r?\n)*+)")
+_HEAD = regex(r"(?:^|[:;])[ \t\f]*(?:from[ \t]*(\.*)[ \t]*([\w.]*)[ \t]*)?$")
+_ALIAS = regex(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+\w+)?|#[^\r\n]*")
 
 
 class Edge(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dagfix_codemods.analysis.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.text import text_of
+from dagfix_codemods.regex import regex
 
 
 class Io(NamedTuple):
@@ -23,40 +24,40 @@ class Io(NamedTuple):
     connects: bool = False
 
 
-_HTTP = re.compile(
+_HTTP = regex(
     r"(?:requests|requests\.api|httpx|urllib3)\.(?:get|head|options|request|post|put|patch|delete)$"
     r"|urllib\.request\.url(?:open|retrieve)$|socket\.gethostbyname$|feedparser\.parse$"
 )
-_DATABASE = re.compile(
+_DATABASE = regex(
     r"(?:psycopg2?|pymysql|MySQLdb|mysql\.connector|sqlite3|pyodbc|pymssql|cx_Oracle|oracledb|duckdb|pg8000|ibm_db"
     r"|snowflake\.connector|trino\.dbapi|prestodb\.dbapi|redshift_connector|vertica_python|pyathena|databricks\.sql"
     r"|jaydebeapi|teradatasql|impala\.dbapi|weaviate)\.connect\w*$|clickhouse_connect\.get_client$"
     r"|pymongo\.MongoClient$|ftplib\.FTP\w*$|smtplib\.SMTP\w*$|imaplib\.IMAP4\w*$|socket\.create_connection$"
 )
-_METADATA = re.compile(r"airflow\.(?:DagRun\.find|(?:XCom|Pool|DagModel)\.get_\w+)$")
-_CLOUD_CLIENT = re.compile(
+_METADATA = regex(r"airflow\.(?:DagRun\.find|(?:XCom|Pool|DagModel)\.get_\w+)$")
+_CLOUD_CLIENT = regex(
     r"boto3\.(?:session\.)?(?:client|resource|Session)$|google\.cloud\.[\w.]*Client(?:\.from_\w+)?$"
     r"|googleapiclient\.discovery\.build$|google\.auth\.default$|azure\.[\w.]*Client(?:\.from_\w+)?$"
     r"|gspread\.(?:authorize|service_account\w*)$"
 )
-_LAZY_CLIENT = re.compile(
+_LAZY_CLIENT = regex(
     r"(?:requests\.[sS]ession|httpx\.Client|urllib3\.PoolManager|sqlalchemy\.(?:engine\.)?create_engine"
     r"|redis\.(?:\w*Redis|from_url)|minio\.Minio|openai\.\w*OpenAI|elasticsearch\.Elasticsearch|docker\.from_env"
     r"|\w+fs\.\w*FileSystem|airflow\.\w*Hook|airflow\.Session)$"
 )
-_CONNECT_LIKE = re.compile(
+_CONNECT_LIKE = regex(
     r"(?:^|_)(?:connect|conn|connection|client|session|engine|db|database)$|^connect_|[a-z](?:Client|Connection|Hook)$"
     r"|^(?:Client|Connection)$"
 )
-_DATA_READ = re.compile(
+_DATA_READ = regex(
     r"(?:pandas|polars|geopandas|dask\.dataframe|pyarrow\.\w+)\.read_\w+$|numpy\.(?:load|loadtxt|genfromtxt)$"
     r"|(?:joblib|torch)\.load$|openpyxl\.load_workbook$|xarray\.open_\w+$|(?:builtins|io|codecs|gzip)\.open$"
 )
-_SUBPROCESS = re.compile(
+_SUBPROCESS = regex(
     r"subprocess\.(?:run|call|check_call|check_output|getoutput|Popen)$|os\.(?:system|popen)$"
 )
 _SPELT_OUT = ast.Constant | ast.JoinedStr | ast.BinOp | ast.List | ast.Tuple
-_COMMAND_ACTS = re.compile(
+_COMMAND_ACTS = regex(
     r"\b(?:install|deps|pull|push|fetch|clone|checkout|mkdir|rm|cp|mv|ln|touch|chmod|chown|r?sync|login|activate|build"
     r"|compile|run|init|set|update|upgrade|apply|create|delete|download|wget|unzip|tar|tee|make|sh|py)\b|>"
 )
@@ -65,15 +66,13 @@ _GLOBAL_SESSION = (
     *("duckdb.sql", "duckdb.execute", "duckdb.query", "mongoengine.connect", "pymilvus.connections.connect"),
     "elasticsearch_dsl.connections.create_connection",
 )
-_FETCHES_BY_POST = re.compile(r"token|auth|login|search|query|graphql", re.IGNORECASE)
-_READING_SQL = re.compile(
-    r"\s*(?:select|show|describe)\b(?!.*(?:;\s*\S|\binto\b))", re.IGNORECASE | re.DOTALL
-)
-_READING_METHOD = re.compile(
+_FETCHES_BY_POST = regex(r"token|auth|login|search|query|graphql", re.IGNORECASE)
+_READING_SQL = regex(r"\s*(?:select|show|describe)\b(?!.*(?:;\s*\S|\binto\b))", re.IGNORECASE | re.DOTALL)
+_READING_METHOD = regex(
     r"(?:get|list|read|fetch|find|describe|head|check_for|exists|count|search|scan|select|all|first|filter|order_by|retrieve|open|is|has)"
     r"(?:_|$|all$|one$|many$|[A-Z])"
 )
-_NARROWS_CLIENT = re.compile(
+_NARROWS_CLIENT = regex(
     r"(?:cursor|connect|client|resource|bucket|blob|dataset|table|collection|Bucket|Table)$"
 )
 _RUNS_SQL = ("execute", "query", "sql", "run", "get_records", "get_first", "get_pandas_df", "get_df")

@@ -20,6 +20,7 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Comprehension
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.regex import regex
 
 #: All of the value is secret; or it is decoded JSON or a connection, of which parts are.
 WHOLE, JSON, CONNECTION = "whole", "json", "connection"
@@ -27,13 +28,13 @@ WHOLE, JSON, CONNECTION = "whole", "json", "connection"
 _PART = "part"
 #: What another package made with a secret, such as a response: it gives the secret back only if asked.
 _OBJECT = "object"
-_GIVES_IT_BACK = re.compile(
+_GIVES_IT_BACK = regex(
     r"url|uri|dsn|headers|password|render_as_string|__dict__|args|stdout|stderr|communicate"
 )
 
-_DROPS = re.compile(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
+_DROPS = regex(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
 #: Keys under which a JSON Variable is likely to hold a whole set of credentials.
-_HOLDS_CREDENTIALS = re.compile(
+_HOLDS_CREDENTIALS = regex(
     r"(?:^|_)(?:db|database|conn|connection|auth|creds|credentials?|postgres(?:ql)?|mysql|mssql|mongo(?:db)?"
     r"|redis|oracle|snowflake|smtp|s?ftp|aws|s3|api)$",
     re.IGNORECASE,

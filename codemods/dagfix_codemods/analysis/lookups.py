@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.airflow.names import VARIABLE_GET
@@ -21,6 +20,7 @@ from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
@@ -32,7 +32,7 @@ _CASTS = ("builtins.int", "builtins.str")
 #: A function that goes on for longer after its look-up is there for something else.
 _WRAPPER_LINES = 15
 _WRITES = ("set", "update", "delete", "setdefault")
-_MAY_WRITE = re.compile(r"Variable(?: as |\.(?:set|update|delete))")
+_MAY_WRITE = regex(r"Variable(?: as |\.(?:set|update|delete))")
 
 
 class Lookup(NamedTuple):

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from dagfix_codemods.analysis.module import Module, mentions, remembered
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import STRING_OR_COMMENT
 
 #: Words that show the file may do it, the text in which names count, and the names.
 _KINDS = (
-    ((".query(", ".eval("), re.compile(r"^['\"].*", re.DOTALL), re.compile(r"(?<![\w.])@(\w+)")),
-    (("duckdb", "sqldf"), re.compile(r"^['\"].*", re.DOTALL), re.compile(r"(?i:from|join)\s+(\w+)")),
-    (("statsmodels", "patsy", "formula"), re.compile(r"^['\"].*~.*"), re.compile(r"(\w+)[.(]")),
-    ((">>> ",), re.compile(r">>> .*"), re.compile(r"(?<![\w.])(\w+)")),
-    (("# type: ",), re.compile(r"^# type: (?!ignore).*"), re.compile(r"(?<![\w.])(\w+)")),
+    ((".query(", ".eval("), regex(r"^['\"].*", re.DOTALL), regex(r"(?<![\w.])@(\w+)")),
+    (("duckdb", "sqldf"), regex(r"^['\"].*", re.DOTALL), regex(r"(?i:from|join)\s+(\w+)")),
+    (("statsmodels", "patsy", "formula"), regex(r"^['\"].*~.*"), regex(r"(\w+)[.(]")),
+    ((">>> ",), regex(r">>> .*"), regex(r"(?<![\w.])(\w+)")),
+    (("# type: ",), regex(r"^# type: (?!ignore).*"), regex(r"(?<![\w.])(\w+)")),
 )
 
 

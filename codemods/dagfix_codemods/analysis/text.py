@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from string import Formatter
 
 from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.regex import regex
 
 #: Stands for text that is only known at run time.
 UNKNOWN = "\0"
 #: Text, and the expressions between it.
 Parts = Sequence[str | ast.expr]
 
-_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-+#0-9. *]*[a-zA-Z%])")
+_PERCENT_FIELD = regex(r"%(?:\((\w+)\))?([-+#0-9. *]*[a-zA-Z%])")
 _MAX_DEPTH = 8
 
 

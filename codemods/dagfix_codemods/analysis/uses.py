@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -20,15 +19,15 @@ if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
 
 
-@dataclass
 class Uses:
-    #: Each `Name` or `Attribute` that reads it.
-    reads: list[Site] = field(default_factory=list)
-    #: Each `alias` by which another module imports it, `*` included if that module reads it.
-    imports: list[Site] = field(default_factory=list)
-    #: Each scope that has it, and under what name.
-    homes: list[tuple[Module, str, Scope]] = field(default_factory=list)
-    doubts: list[Refusal] = field(default_factory=list)
+    def __init__(self) -> None:
+        #: Each `Name` or `Attribute` that reads it.
+        self.reads: list[Site] = []
+        #: Each `alias` by which another module imports it, `*` included if that module reads it.
+        self.imports: list[Site] = []
+        #: Each scope that has it, and under what name.
+        self.homes: list[tuple[Module, str, Scope]] = []
+        self.doubts: list[Refusal] = []
 
     @cached_property
     def hidden(self) -> Refusal | None:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
 from dagfix_codemods.analysis.callers import Role, callers
@@ -29,13 +28,13 @@ from dagfix_codemods.planning.priming import primes
 from dagfix_codemods.source import Span
 
 
-@dataclass
 class Deferral:
-    edits: list[Edit] = field(default_factory=list)
-    #: Where each moved statement's code ends up, which is where its imports are needed.
-    places: dict[ast.stmt, list[Body | Span]] = field(default_factory=dict)
-    #: The names of the functions or accessors that now do the work.
-    homes: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.edits: list[Edit] = []
+        #: Where each moved statement's code ends up, which is where its imports are needed.
+        self.places: dict[ast.stmt, list[Body | Span]] = {}
+        #: The names of the functions or accessors that now do the work.
+        self.homes: list[str] = []
 
 
 def defer(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
@@ -21,6 +20,7 @@ from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Prime
 from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.places import body_of
+from dagfix_codemods.regex import regex
 
 #: With any of these, the thread of an accessor's first call matters, or the session that is open then.
 _THREADS_OR_SESSION = ("threading", "ThreadPool", "concurrent.futures", "_session", "settings.Session")
@@ -30,7 +30,7 @@ _SHIPS_FUNCTIONS = (
     *("import modal", "from modal", "ProcessPool"),
 )
 _CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
-_WRITES = re.compile(
+_WRITES = regex(
     r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert|upload|put|post|unlink|remove|rename$|move$|copy\w+|rmtree"
 )
 _PASS_IT = "fetch it in the task, and pass it as an argument"

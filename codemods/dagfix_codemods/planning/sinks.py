@@ -16,16 +16,17 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.model import Refusal
+from dagfix_codemods.regex import regex
 
-_SCRIPT_FIELD = re.compile(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
-_SCRIPT_WORD = re.compile(r"templ\w*|tmpl|jinja2?|(?:script|sql|query|cmd|command)s?|queries")
+_SCRIPT_FIELD = regex(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
+_SCRIPT_WORD = regex(r"templ\w*|tmpl|jinja2?|(?:script|sql|query|cmd|command)s?|queries")
 #: A key that ends in one of these is about a script, and does not hold one.
-_DATA_WORD = re.compile(
+_DATA_WORD = regex(
     r"host|port|user|password|id|db|database|schema|server|instance|region|project|timeout|limit"
 )
 _STRING_FIELDS = ("env", "env_vars", "environment", "arguments", "cmds", "command", "application_args")
-_PRINTS = re.compile(r"\b(?:echo|printf|printenv|env|cat|set|print|tee)\b|\.sh\b|" + UNKNOWN)
-_RENDERING = re.compile(
+_PRINTS = regex(r"\b(?:echo|printf|printenv|env|cat|set|print|tee)\b|\.sh\b|" + UNKNOWN)
+_RENDERING = regex(
     r"render_template_as_native_obj(?!['\"]?\s*[=:]\s*False)|jinja_environment_kwargs"
     r"|\.template_(?:fields|ext)\s*\+?=|user_defined_macros[^\n]*['\"](?:var|conn)['\"]"
 )

@@ -6,7 +6,6 @@ import ast
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dagfix_codemods.airflow import jinja
@@ -41,14 +40,14 @@ class Value(NamedTuple):
     shown: object = _ABSENT
 
 
-@dataclass
 class Templates:
-    edits: list[Edit] = field(default_factory=list)
-    #: Assignments of the value as an object, which nothing needs at parse time any more.
-    dropped: list[Carrier] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
-    #: Some task is given one of them.
-    is_rendered: bool = False
+    def __init__(self) -> None:
+        self.edits: list[Edit] = []
+        #: Assignments of the value as an object, which nothing needs at parse time any more.
+        self.dropped: list[Carrier] = []
+        self.texts: list[str] = []
+        #: Some task is given one of them.
+        self.is_rendered = False
 
 
 def value_of(site: Site, found: Lookup) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
 from dagfix_codemods.airflow.packages import heavy_package
 from dagfix_codemods.analysis.io import Io
@@ -77,7 +76,7 @@ def _with_import(module: Module, call: ast.Call, move: Deferral) -> Fix:
     if any(getattr(user, "name", "") not in move.homes for user in users):
         return fix  # other functions use it too, and a light import is not worth changing them
     moved = move_import(module, symbol)
-    return replace(fix, edits=(*fix.edits, *moved.edits)) if isinstance(moved, Fix) else fix
+    return fix._replace(edits=(*fix.edits, *moved.edits)) if isinstance(moved, Fix) else fix
 
 
 RULE = Rule(

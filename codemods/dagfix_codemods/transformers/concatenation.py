@@ -10,13 +10,14 @@ from itertools import groupby, pairwise
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.text import parts_of
 from dagfix_codemods.edits import Edit, Inline, Replace
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import NEWLINE, STRING, Span, parse
 from dagfix_codemods.transformers.strings import PREFIXED_STRING, without_f
 
-_PLAIN_LITERAL = re.compile(STRING, re.DOTALL)
-_ADDED_TEMPLATE = re.compile(r"""\+ *["']\{\{|\}\}["'] *\+""")
-_TEMPLATE = re.compile(r"(?<!\{)\{\{ (?:var|conn)\b")
-_PLUS = re.compile(r" *\+ *")
+_PLAIN_LITERAL = regex(STRING, re.DOTALL)
+_ADDED_TEMPLATE = regex(r"""\+ *["']\{\{|\}\}["'] *\+""")
+_TEMPLATE = regex(r"(?<!\{)\{\{ (?:var|conn)\b")
+_PLUS = regex(r" *\+ *")
 
 
 def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:

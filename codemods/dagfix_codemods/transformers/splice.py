@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import NEWLINE, STRING_OR_COMMENT, Source, Span
 
 # Python source cannot hold a NUL, so it can mark places until `settle` resolves them.
-_GAP = re.compile(r"(?:(?<![^\r\n])(?!(?<=\r)\n)|(?=\0))(?:[ \t\f]*(?:\r\n|\n|\r)|\0\d)+")
-_SEMICOLON_AFTER = re.compile(r"[ \t]*;[ \t]*")
+_GAP = regex(r"(?:(?<![^\r\n])(?!(?<=\r)\n)|(?=\0))(?:[ \t\f]*(?:\r\n|\n|\r)|\0\d)+")
+_SEMICOLON_AFTER = regex(r"[ \t]*;[ \t]*")
 
 
 class Overlap(Exception):

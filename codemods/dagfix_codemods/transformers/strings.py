@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 
 from dagfix_codemods.edits import Inline
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import STRING, Source, Span
 from dagfix_codemods.transformers.splice import Piece, splice
 
-PREFIXED_STRING = re.compile(rf"#[^\r\n]*|([a-zA-Z]{{0,2}})({STRING})", re.DOTALL)
+PREFIXED_STRING = regex(rf"#[^\r\n]*|([a-zA-Z]{{0,2}})({STRING})", re.DOTALL)
 
 
 def literal(text: str, quote: str) -> str:

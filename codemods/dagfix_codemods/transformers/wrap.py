@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import NEWLINE, STRING, Source, SourceError, Span, parse
 from dagfix_codemods.transformers.splice import Piece, splice
 
-_TOKEN = re.compile(rf"#.*|{STRING}|[][(){{}},]| (?:if|else|for|and|or) |lambda")
-_IMPORT = re.compile(r"(from \S+ import) ([^(]+)$")
+_TOKEN = regex(rf"#.*|{STRING}|[][(){{}},]| (?:if|else|for|and|or) |lambda")
+_IMPORT = regex(r"(from \S+ import) ([^(]+)$")
 #: A file with more long lines than this is not kept to a width.
 _TOLERATED_SHARE = 0.03
 

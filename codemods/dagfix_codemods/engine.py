@@ -74,7 +74,7 @@ def fix(
         stale = _affected(project, done.changes, result.findings) & targets
         earlier, project = project, project.with_changes(done.changes)
         if earlier is not given:  # an editor goes on with that one
-            earlier.release(budget=0)
+            earlier.release(everything=True)
         fresh = check(project, stale, writable=may_write, spread=spread)
         result.findings = [f for f in result.findings if f.path not in stale] + fresh.findings
         result.problems = [p for p in result.problems if p.path not in stale] + fresh.problems

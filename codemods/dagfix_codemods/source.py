@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
 import sys
 import warnings
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from dagfix_codemods.regex import regex
@@ -81,7 +83,9 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *map(re.Match.end, NEWLINE.finditer(self.text)), len(self.text)]
+        # The dot opens a last line, even after a final newline.
+        *ended, _ = io.StringIO(f"{self.text}.", newline="")
+        return [0, *accumulate(map(len, ended)), len(self.text)]
 
     def line_start(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts)) - 1]

@@ -12,7 +12,7 @@ from dagfix_codemods.analysis.calls import callee, last_name, operator_name, par
 from dagfix_codemods.analysis.dags import Dag, dags_in
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module, Site
-from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.analysis.values import binding_at
 from dagfix_codemods.model import Refusal
@@ -69,41 +69,39 @@ def candidates(module: Module) -> Iterator[ast.expr]:
     """The dicts written in this file that may be default arguments."""
     if "default_args" not in module.source.text and not module.project.imports.edges_to(module.path):
         return
-    passed = [
-        k.value
-        for dag in dags_in(module)
-        for k in getattr(dag.node, "keywords", ())
-        if k.arg == "default_args"
-    ]
-    named = {module.scopes.symbol_of.get(node) for node in passed}
-    yield from (found for node in passed for found in _dicts(module, node))
-    for owner, scope in module.scopes.of.items():
-        written = [
-            (module.assigned_to(b), s)
-            for s in scope.symbols.values()
-            for b in s.bindings
-            if type(b) is ast.Name
-        ]
-        if isinstance(owner, Def) and isinstance(last := owner.body[-1], ast.Return):
-            written.append((last.value, module.scopes.symbol_of[owner]))
-        if isinstance(owner, Def):
-            defaults = (*owner.args.defaults, *owner.args.kw_defaults)
-            written += ((default, module.scopes.symbol_of[owner]) for default in defaults)
-        for value, symbol in written:
-            for found in _dicts(module, value) if value else ():
-                if symbol in named or any(_TASK_ARGUMENT.fullmatch(key) for key, _ in items_of(found)):
-                    yield found
+    scopes = module.scopes
+    keywords = (keyword for dag in dags_in(module) for keyword in getattr(dag.node, "keywords", ()))
+    passed = [keyword.value for keyword in keywords if keyword.arg == "default_args"]
+    named = {scopes.symbol_of.get(node) for node in passed}
+    for literal in (*scopes.nodes[ast.Dict], *module.calls_by_name.get("builtins.dict", ())):
+        whole = _merged_into(module, literal)
+        if whole in passed or (
+            (holders := _holders(module, whole))
+            and (holders & named or any(_TASK_ARGUMENT.fullmatch(key) for key, _ in items_of(literal)))
+        ):
+            yield literal
 
 
-def _dicts(module: Module, node: ast.expr) -> list[ast.expr]:
-    match node:
-        case ast.Dict() | ast.Call(ast.Name("dict")):
-            return [node]
-        case ast.Call(func, [inner]) if last_name(func) == "MappingProxyType":
-            return _dicts(module, inner)
-        case ast.BinOp(left, ast.BitOr(), right):
-            return _dicts(module, left) + _dicts(module, right)
-    return []
+def _merged_into(module: Module, node: ast.expr) -> ast.expr:
+    parent = module.parents[node]
+    if type(parent) is ast.BinOp and type(parent.op) is ast.BitOr:
+        return _merged_into(module, parent)
+    is_proxy = type(parent) is ast.Call and last_name(parent.func) == "MappingProxyType"
+    return _merged_into(module, parent) if is_proxy else node
+
+
+def _holders(module: Module, value: ast.expr) -> set[Symbol]:
+    """The names that it is assigned to, or the function that ends by returning it or has it as a default."""
+    parent, symbol_of = module.parents[value], module.scopes.symbol_of
+    if isinstance(parent, (ast.Assign, ast.AnnAssign)):
+        targets = parent.targets if isinstance(parent, ast.Assign) else [parent.target]
+        return {symbol_of[target] for target in targets if type(target) is ast.Name}
+    owner = module.parents[parent]
+    if isinstance(owner, Def) and (
+        type(parent) is ast.arguments or (type(parent) is ast.Return and parent is owner.body[-1])
+    ):
+        return {symbol_of[owner]}
+    return set()
 
 
 def journey(module: Module, literal: ast.expr) -> Journey:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ class ImportGraph:
         return reverse
 
     def _scan(self, path: str) -> Iterator[Edge]:
-        text = self._project.text(path)
+        text, find = self._project.text(path), self._project.locator.find
         line_start = searched = 0
         for match in _IMPORT.finditer(text):
             at = match.start()
@@ -83,42 +82,50 @@ class ImportGraph:
             line = text[line_start:at]
             if text.endswith(("\\\n", "\\\r\n"), 0, line_start):
                 line = text[text.rfind("\n", 0, line_start - 1) + 1 : line_start].rstrip("\\\r\n") + line
-            if line.lstrip().startswith("#") or not (head := _HEAD.search(line)):
+            if (head := _head(line)) is None:
                 continue
-            nested_at = None if head.start() == 0 and line[:1] in ("", "f") else at
-            if head[1] is not None:
-                places = self._project.locator.find(path, head[2], len(head[1]))
-                if places or "." not in head[2]:
-                    names = _names(match[0])
-                    yield from self._from_edges(
-                        Edge(path, "", names, nested_at, "" if head[1] else head[2]), places
-                    )
-                continue
-            for dotted in _names(match[0]):
-                for place in self._project.locator.find(path, dotted):
-                    yield from self._edges(Edge(path, "", None, nested_at, dotted), place)
+            is_nested, level, source = head
+            nested_at = at if is_nested else None
+            if source is None:
+                for dotted in _names(match[0]):
+                    for place in find(path, dotted):
+                        yield from self._edges(Edge(path, "", None, nested_at, dotted), place, None)
+            elif (places := find(path, source, level)) or "." not in source:
+                edge = Edge(path, "", _names(match[0]), nested_at, "" if level else source)
+                yield from self._from_edges(edge, places)
 
     def _from_edges(self, edge: Edge, places: tuple[str, ...]) -> Iterator[Edge]:
         for place in places:
-            yield from self._edges(edge, place)
+            yield from self._edges(edge, place, ())
         for name in edge.names or ():
             for child in self._project.submodules(edge.importer, edge.dotted, places, name):
-                yield from self._edges(
-                    edge._replace(names=None, dotted=edge.dotted and f"{edge.dotted}.{name}"), child
-                )
+                dotted = edge.dotted and f"{edge.dotted}.{name}"
+                yield from self._edges(Edge(edge.importer, "", None, edge.nested_at, dotted), child, ())
 
-    def _edges(self, edge: Edge, place: str) -> Iterator[Edge]:
+    def _edges(self, edge: Edge, place: str, from_packages: tuple[()] | None) -> Iterator[Edge]:
         """To the module at a place, and to each package above it."""
-        for part in (place, *folders_above(place)):
-            if part != place and part in self._project.layout.dag_folders:
-                return  # it is on sys.path, so not imported as a package
-            if (target := self._project.locator.file(part)) and target != edge.importer:
-                yield Edge(edge.importer, target, *edge[2:])
-            edge = Edge(edge.importer, "", edge.names and (), edge.nested_at, edge.dotted.rpartition(".")[0])
+        importer, _, names, nested_at, dotted = edge
+        locator, dag_folders = self._project.locator, self._project.layout.dag_folders
+        while True:
+            if (target := locator.file(place)) and target != importer:
+                yield Edge(importer, target, names, nested_at, dotted)
+            # A DAG folder is on sys.path, so it is not imported as a package.
+            if not place or (place := place.rpartition("/")[0]) in dag_folders:
+                return
+            names, dotted = from_packages, dotted.rpartition(".")[0]
 
 
+@lru_cache(4096)
+def _head(line: str) -> tuple[bool, int, str | None] | None:
+    """From the text before `import`: whether it may be nested, and the dots and module after `from`."""
+    if line.lstrip().startswith("#") or not (head := _HEAD.search(line)):
+        return None
+    return head.start() > 0 or line[:1] not in ("", "f"), len(head[1] or ""), head[2]
+
+
+@lru_cache(4096)
 def _names(clause: str) -> tuple[str, ...]:
-    return tuple(name for name in _ALIAS.findall(clause, len("import")) if name)
+    return tuple(filter(None, _ALIAS.findall(clause, len("import"))))
 
 
 def _closure(start: str, step: Callable[[str], Iterable[str]], known: dict[str, set[str]]) -> set[str]:

@@ -63,7 +63,7 @@ def remembered(question: F) -> F:
 
     @wraps(question)
     def ask(module: Module, *arguments: Hashable) -> Any:
-        key = (ask, *arguments)
+        key = (ask, arguments)
         answer = module.answers.get(key, ask)
         if answer is ask:
             answer = module.answers[key] = question(module, *arguments)
@@ -79,12 +79,12 @@ def mentions(module: Module, words: tuple[str, ...]) -> bool:
 
 def known_answer(question: Callable[..., Any], module: Module, *arguments: Hashable) -> Any:
     """What a remembered question has answered so far, or None."""
-    return module.answers.get((question, *arguments))
+    return module.answers.get((question, arguments))
 
 
 def assume(question: Callable[..., Any], module: Module, argument: Hashable, answer: object) -> None:
     """Ends a cycle: a remembered question that leads back to itself gets this answer."""
-    module.answers[question, argument] = answer
+    module.answers[question, (argument,)] = answer
 
 
 class Module:

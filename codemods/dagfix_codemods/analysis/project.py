@@ -19,7 +19,8 @@ from dagfix_codemods.source import Source, SourceError
 T = TypeVar("T")
 
 #: Characters of source whose trees are kept between two files. A tree takes about 80 times its text.
-_TREE_BUDGET = 1_200_000
+_TREE_BUDGET = 3_000_000, 1_200_000
+_MANY_FILES = 1000
 
 
 class Project:
@@ -95,9 +96,9 @@ class Project:
         except SourceError:
             return None
 
-    def release(self, budget: int = _TREE_BUDGET) -> None:
+    def release(self, *, everything: bool = False) -> None:
         """Lets trees go once there are many. Call it only while no `Module` is in use."""
-        if self._parsed_size > budget:
+        if everything or self._parsed_size > _TREE_BUDGET[len(self.paths) > _MANY_FILES]:
             for module in self._modules.values():
                 if isinstance(module, Module):
                     module.forget()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import Any, cast
 
@@ -15,11 +15,8 @@ Def = ast.FunctionDef | ast.AsyncFunctionDef
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
-_NOT_NODES = {"ctx", "op", "ops", "type_comment", "type_ignores", "level", "is_async", "conversion", "simple"}
-_IMPORTS = ast.Import | ast.ImportFrom
 _position = attrgetter("lineno", "col_offset")
 _FUNCTIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda})
-_CHILD_FIELDS: dict[type, tuple[str, ...]] = {}
 
 
 class Symbol:
@@ -27,11 +24,11 @@ class Symbol:
 
     __slots__ = ("bindings", "name", "reads", "scope")
 
-    def __init__(self, name: str, scope: Scope) -> None:
+    def __init__(self, name: str, scope: Scope, binding: ast.AST) -> None:
         self.name = name
         self.scope = scope
         #: Each `Name` stored or deleted, import `alias`, `arg`, `def` and `class` that binds it.
-        self.bindings: list[ast.AST] = []
+        self.bindings = [binding]
         self.reads: list[ast.Name] = []
 
 
@@ -47,9 +44,17 @@ class Scope:
         self.declared: dict[str, bool] = {}
 
     def bind(self, name: str, node: ast.AST) -> None:
-        if name not in self.symbols:
-            self.symbols[name] = Symbol(name, self)
-        self.symbols[name].bindings.append(node)
+        if name in self.symbols:
+            self.symbols[name].bindings.append(node)
+        else:
+            self.symbols[name] = Symbol(name, self, node)
+
+    def is_nested(self) -> bool:
+        """Whether a function is around it."""
+        outer = self.parent
+        while outer and type(outer.node) is ast.ClassDef:
+            outer = outer.parent
+        return outer is not None and outer.parent is not None
 
     def lookup(self, name: str) -> Symbol | None:
         scope: Scope | None = self
@@ -76,6 +81,8 @@ class Scopes:
         self.calls_in: defaultdict[Function | None, list[ast.Call]] = defaultdict(list)
         self.attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self.imports: list[ast.Import | ast.ImportFrom] = []
+        #: Every dict display and binary operation, by its class.
+        self.nodes: dict[type, list[Any]] = {kind: [] for kind in _LISTED}
         self.symbol_of: dict[ast.AST, Symbol] = {}
         #: Reads of names that the file does not bind: builtins, star imports and mistakes.
         self.unbound: defaultdict[str, list[ast.Name]] = defaultdict(list)
@@ -122,7 +129,7 @@ class Scopes:
         return self.top
 
     def _walk(self, scope: Scope, stack: list[Any]) -> None:
-        """Most of a check's time goes here, so the commonest nodes are spelt out."""
+        """An eighth of a check's time goes here, so the commonest nodes are spelt out."""
         owner: Any = scope.node
         calls = self.calls_in[owner if type(owner) in _FUNCTIONS else self.function(owner)]
         parents, loads, attributes, push = self.parents, scope.loads, self.attributes, stack.append
@@ -130,132 +137,167 @@ class Scopes:
         while stack:
             node = stack.pop()
             kind = type(node)
+            if kind is call:
+                calls.append(node)
+                child = node.func
+                parents[child] = node
+                push(child)
+                for child in node.args:
+                    parents[child] = node
+                    if type(child) is not constant:
+                        push(child)
+                for passed in node.keywords:
+                    parents[passed] = node
+                    child = passed.value
+                    parents[child] = passed
+                    if type(child) is not constant:
+                        push(child)
+                continue
+            while kind is attribute:
+                attributes[node.attr].append(node)
+                child = node.value
+                parents[child] = node
+                node, kind = child, type(child)
             if kind is name:
                 if type(node.ctx) is load:
                     loads.append(node)
                 else:
                     scope.bind(node.id, node)
-            elif kind is constant:
-                pass
-            elif kind in _ONE_VALUE:
-                if kind is attribute:
-                    attributes[node.attr].append(node)
-                child = node.value
-                parents[child] = node
-                if type(child) is not constant:
-                    push(child)
-            elif kind in _BINDERS:
-                stack += self._bind(node, scope)
-            else:
-                if kind is call:
-                    calls.append(node)
-                    children = (node.func, *node.args, *node.keywords)
-                elif kind in _SPELT_OUT:
-                    children = _SPELT_OUT[kind](node)
-                else:
-                    stack += self._children(node)
-                    continue
-                for child in children:
-                    parents[child] = node
-                stack += children
+            elif kind in _CHILDREN:
+                if kind in _LISTED:
+                    self.nodes[kind].append(node)
+                for child in _CHILDREN[kind](node):
+                    if child is not None:
+                        parents[child] = node
+                        if type(child) is not constant:
+                            push(child)
+            elif kind is call:
+                push(node)
+            elif kind in _IMPORTS:
+                self._import(node, scope)
+            elif kind in _DEFINITIONS:
+                stack += self._define(node, scope)
+            elif kind is not constant:
+                stack += self._other(node, scope)
 
-    def _children(self, node: ast.AST) -> list[Any]:
-        fields = _CHILD_FIELDS.get(type(node))
-        if fields is None:
-            fields = _CHILD_FIELDS[type(node)] = tuple(f for f in node._fields if f not in _NOT_NODES)
-        children = []
-        for name in fields:
-            value = getattr(node, name)
-            for child in value if type(value) is list else (value,):
-                if isinstance(child, ast.AST):
-                    self.parents[child] = node
-                    children.append(child)
-        return children
+    def _import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+        self.imports.append(statement)
+        for alias in statement.names:
+            self.parents[alias] = statement
+            if alias.name != "*":
+                scope.bind(bound_name(alias), alias)
 
-    def _bind(self, node: Any, scope: Scope) -> list[Any]:
-        """Records what a node binds. Returns the children that belong to the same scope."""
-        if isinstance(node, _IMPORTS):
-            self.imports.append(node)
-            for alias in node.names:
-                self.parents[alias] = node
-                if alias.name != "*":
-                    scope.bind(bound_name(alias), alias)
-            return []
-        children = self._children(node)
-        if isinstance(node, ast.arg):
-            self.of[self.parents[self.parents[node]]].bind(node.arg, node)
-            return children
-        if isinstance(node, ast.Global | ast.Nonlocal):
-            scope.declared.update(dict.fromkeys(node.names, isinstance(node, ast.Global)))
-        elif isinstance(node, ast.NamedExpr):
-            while scope.parent and isinstance(scope.node, Comprehension):
+    def _define(self, node: Any, scope: Scope) -> list[Any]:
+        """Opens the scope of a function or class. Returns the children that run outside it."""
+        body = [node.body] if type(node) is ast.Lambda else list(node.body)
+        inner = self._open(node, scope, body)
+        outside = [*getattr(node, "decorator_list", ()), *getattr(node, "type_params", ())]
+        if type(node) is ast.ClassDef:
+            outside += (*node.bases, *node.keywords)
+        elif returns := getattr(node, "returns", None):
+            outside.append(returns)
+        self._adopt(node, (*body, *outside))
+        if type(node) is not ast.Lambda:
+            scope.bind(node.name, node)
+        if type(node) is ast.ClassDef:
+            return outside
+        signature = node.args
+        self.parents[signature] = node
+        named = (*signature.posonlyargs, *signature.args, signature.vararg, *signature.kwonlyargs)
+        for parameter in self._adopt(signature, (*named, signature.kwarg)):
+            inner.bind(parameter.arg, parameter)
+            if parameter.annotation:
+                outside += self._adopt(parameter, (parameter.annotation,))
+        return self._adopt(signature, (*signature.defaults, *signature.kw_defaults)) + outside
+
+    def _other(self, node: Any, scope: Scope) -> list[Any]:
+        """Records what a rarer node binds. Returns the children that belong to the same scope."""
+        children = self._adopt(node, ast.iter_child_nodes(node))
+        kind = type(node)
+        if kind in _COMPREHENSIONS:
+            first = node.generators[0]
+            children.remove(first)
+            self._adopt(first, (first.target, first.iter, *first.ifs))
+            self._open(node, scope, [*children, first.target, *first.ifs])
+            return [first.iter]
+        if kind is ast.NamedExpr:
+            while scope.parent and type(scope.node) in _COMPREHENSIONS:
                 scope = scope.parent
             scope.bind(node.target.id, node.target)
             return [node.value]
-        elif isinstance(node, Comprehension):
-            first = node.generators[0]
-            children.remove(first)
-            inner = [child for child in self._children(first) if child is not first.iter]
-            self._open(node, scope, children + inner)
-            return [first.iter]
-        elif name := getattr(node, "name", None) or getattr(node, "rest", None):
+        if kind in (ast.Global, ast.Nonlocal):
+            scope.declared.update(dict.fromkeys(node.names, kind is ast.Global))
+        elif kind in _CAPTURES and (name := getattr(node, "name", None) or getattr(node, "rest", None)):
             scope.bind(name, node)
-        if isinstance(node, Function | ast.ClassDef):
-            body = list(node.body) if type(node.body) is list else [node.body]
-            self._open(node, scope, body)
-            inside = set(body)
-            return [child for child in children if child not in inside]
         return children
 
-    def _open(self, node: ast.AST, parent: Scope, body: list[Any]) -> None:
-        self.of[node] = Scope(node, parent)
-        self._todo.append((self.of[node], body))
+    def _adopt(self, parent: ast.AST, children: Iterable[Any]) -> list[Any]:
+        adopted = [child for child in children if child is not None]
+        for child in adopted:
+            self.parents[child] = parent
+        return adopted
+
+    def _open(self, node: ast.AST, parent: Scope, body: list[Any]) -> Scope:
+        scope = self.of[node] = Scope(node, parent)
+        self._todo.append((scope, body))
+        return scope
 
     def _resolve(self) -> None:
+        top, symbol_of = self.top, self.symbol_of
         for scope in self.of.values():
             for name, is_global in scope.declared.items() if scope.parent else ():
                 if local := scope.symbols.pop(name, None):
                     outer = None if is_global else scope.lookup(name)
                     for binding in local.bindings:
-                        (outer.scope if outer else self.top).bind(name, binding)
+                        (outer.scope if outer else top).bind(name, binding)
         for scope in self.of.values():
-            for own in scope.symbols.values():
+            symbols = scope.symbols
+            for own in symbols.values():
                 for binding in own.bindings:
-                    self.symbol_of[binding] = own
-            in_class = type(scope.node) is ast.ClassDef
+                    symbol_of[binding] = own
+            further = scope.lookup if scope.is_nested() else top.symbols.get
             for read in reversed(scope.loads):
-                symbol = scope.symbols.get(read.id) or scope.lookup(read.id)
-                if symbol is None:
-                    self.unbound[read.id].append(read)
-                    continue
-                symbol.reads.append(read)
-                self.symbol_of[read] = symbol
-                # `pd = pd` in a class body reads the global: a class falls back on it until it binds.
-                if in_class and symbol.scope is scope and (outer := self.top.symbols.get(read.id)):
-                    outer.reads.append(read)
+                name = read.id
+                if symbol := symbols.get(name) or further(name):
+                    symbol.reads.append(read)
+                    symbol_of[read] = symbol
+                else:
+                    self.unbound[name].append(read)
+            # `pd = pd` in a class body reads the global: a class falls back on it until it binds.
+            for own in symbols.values() if type(scope.node) is ast.ClassDef else ():
+                if outer := top.symbols.get(own.name):
+                    outer.reads += own.reads
 
 
 _COMMONEST = ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Load
-_ONE_VALUE = frozenset({ast.Attribute, ast.keyword, ast.Expr})
-_SPELT_OUT: dict[type, Callable[[Any], Any]] = {
+_LISTED = frozenset({ast.Dict, ast.BinOp})
+_IMPORTS = frozenset({ast.Import, ast.ImportFrom})
+_DEFINITIONS = _FUNCTIONS | {ast.ClassDef}
+_COMPREHENSIONS = frozenset({ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp})
+_CAPTURES = frozenset({ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping})
+#: The common nodes that bind nothing themselves. A child may be None.
+_CHILDREN: dict[type, Callable[[Any], Iterable[Any]]] = {
+    **dict.fromkeys((ast.Expr, ast.Return, ast.Starred), lambda node: (node.value,)),
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), attrgetter("elts")),
+    **dict.fromkeys((ast.JoinedStr, ast.BoolOp), attrgetter("values")),
     ast.Assign: lambda node: (*node.targets, node.value),
+    ast.AnnAssign: attrgetter("target", "annotation", "value"),
+    ast.AugAssign: attrgetter("target", "value"),
+    ast.Assert: attrgetter("test", "msg"),
+    ast.Raise: attrgetter("exc", "cause"),
     ast.If: lambda node: (node.test, *node.body, *node.orelse),
+    ast.For: lambda node: (node.target, node.iter, *node.body, *node.orelse),
+    ast.Try: lambda node: (*node.body, *node.handlers, *node.orelse, *node.finalbody),
+    ast.With: lambda node: (*node.items, *node.body),
+    ast.withitem: attrgetter("context_expr", "optional_vars"),
     ast.Subscript: attrgetter("value", "slice"),
     ast.BinOp: attrgetter("left", "right"),
-    ast.JoinedStr: attrgetter("values"),
-    ast.List: attrgetter("elts"),
-    ast.Tuple: attrgetter("elts"),
-    ast.Dict: lambda node: (*filter(None, node.keys), *node.values),
-    ast.FormattedValue: lambda node: (node.value, node.format_spec) if node.format_spec else (node.value,),
+    ast.UnaryOp: lambda node: (node.operand,),
+    ast.Compare: lambda node: (node.left, *node.comparators),
+    ast.IfExp: attrgetter("test", "body", "orelse"),
+    ast.Dict: lambda node: (*node.keys, *node.values),
+    ast.FormattedValue: attrgetter("value", "format_spec"),
 }
-_BINDERS = frozenset(
-    {
-        *(ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.NamedExpr, ast.arg, ast.ExceptHandler),
-        *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
-        *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
-        *(ast.MatchAs, ast.MatchStar, ast.MatchMapping),
-    }
-)
 
 
 def _in_body(owner: Function | ast.ClassDef, child: ast.AST) -> bool:

@@ -68,30 +68,36 @@ def _collect_importers(module: Module, name: str, found: Uses, seen: set[object]
     takers = _takers(project, module.path)
     for path in dict.fromkeys(takers.get(name, []) + takers.get("*", [])):
         importer = _parse_user(project, path, found)
-        for statement in importer.scopes.imports if importer else ():
+        for alias in _taking(importer, name) if importer else ():
             assert importer is not None
-            if not isinstance(statement, ast.ImportFrom):
-                continue
+            statement = importer.parents[alias]
             places = project.locator.find(path, statement.module or "", statement.level)
-            for alias in statement.names if stem(module.path) in places else ():
-                if alias.name not in (name, "*"):
-                    continue
-                reads_before = len(found.reads)
-                if change := _changed_in_place(importer, alias.asname or name):
-                    reason = f"{path}:{change.lineno} takes it and changes it"
-                    found.hide("rebound", reason, "give each value a name of its own")
-                if alias.name == name:
-                    symbol = importer.scopes.symbol_of[alias]
-                    _collect(importer, symbol.name, symbol, found, seen)
-                else:
-                    _collect_star(importer, name, statement, found, seen)
-                if alias.name == name or len(found.reads) > reads_before:
-                    found.imports.append(Site(importer, alias))
-                    if len(places) > 1:
-                        reason = f"{path}:{alias.lineno} may import it, or a module of the same name"
-                        found.hide(
-                            "ambiguous-import", reason, "set `dag-folders`, or rename one of the modules"
-                        )
+            if stem(module.path) not in places:
+                continue
+            reads_before = len(found.reads)
+            if change := _changed_in_place(importer, alias.asname or name):
+                reason = f"{path}:{change.lineno} takes it and changes it"
+                found.hide("rebound", reason, "give each value a name of its own")
+            if alias.name == name:
+                symbol = importer.scopes.symbol_of[alias]
+                _collect(importer, symbol.name, symbol, found, seen)
+            else:
+                _collect_star(importer, name, statement, found, seen)
+            if alias.name == name or len(found.reads) > reads_before:
+                found.imports.append(Site(importer, alias))
+                if len(places) > 1:
+                    reason = f"{path}:{alias.lineno} may import it, or a module of the same name"
+                    found.hide("ambiguous-import", reason, "set `dag-folders`, or rename one of the modules")
+
+
+def _taking(importer: Module, name: str) -> list[ast.alias]:
+    return [
+        alias
+        for statement in importer.scopes.imports
+        if type(statement) is ast.ImportFrom
+        for alias in statement.names
+        if alias.name == name or alias.name == "*"
+    ]
 
 
 def _changed_in_place(module: Module, name: str) -> ast.stmt | None:

@@ -15,7 +15,6 @@ from dagfix_codemods.source import NEWLINE, STRING, Span, parse
 from dagfix_codemods.transformers.strings import PREFIXED_STRING, without_f
 
 _PLAIN_LITERAL = regex(STRING, re.DOTALL)
-_ADDED_TEMPLATE = regex(r"""\+ *["']\{\{|\}\}["'] *\+""")
 _TEMPLATE = regex(r"(?<!\{)\{\{ (?:var|conn)\b")
 _PLUS = regex(r" *\+ *")
 
@@ -23,10 +22,10 @@ _PLUS = regex(r" *\+ *")
 def joined_literals(module: Module, templates: set[str]) -> Iterator[Replace]:
     """`templates` are the literals that a fix has just written."""
     source = module.source
-    for node, parent in module.parents.items() if templates and _ADDED_TEMPLATE.search(source.text) else ():
+    for node in module.scopes.nodes[ast.BinOp] if templates else ():
         if (
             not _is_sum(node)
-            or _is_sum(parent)
+            or _is_sum(module.parents[node])
             or any(isinstance(a, ast.JoinedStr) for a, _ in module.scopes.ancestors(node))
         ):
             continue

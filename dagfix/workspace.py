@@ -131,11 +131,11 @@ class Workspace:
 
     def writable(self, path: str) -> bool:
         """Whether a fix may change or create `path`. Nothing is written through a symlink."""
-        location = self.root / path
         if not self.covers(path) or path in self.listing.links:
             return False
         if path in self.files:
-            return location not in self._imported_links.values()
+            return not self._imported_links or self.root / path not in self._imported_links.values()
+        location = self.root / path
         return not os.path.lexists(location) and os.path.realpath(location) == str(location)
 
     def problems(self) -> list[Problem]:
@@ -156,6 +156,8 @@ class Workspace:
 
     def shown(self, path: str) -> str:
         """`path` as the user would type it: from the current folder, or else in full."""
+        if os.getcwd() == str(self.root):
+            return path or "."
         location, here = self.root / path, Path.cwd()
         nearby = location.is_relative_to(here) or here.is_relative_to(self.root)
         return Path(os.path.relpath(location) if nearby else location).as_posix()

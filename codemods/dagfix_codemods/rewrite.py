@@ -91,7 +91,7 @@ def _orphans(old: Module, new: Module) -> Iterator[Edit]:
 
 def _arms(module: Module, block: ast.AST) -> list[list[ast.stmt]]:
     """The bodies of a block that imports can leave. Under `try` or `if`, one may decide more than a name."""
-    if isinstance(block, ast.FunctionDef | ast.With):
+    if isinstance(block, (ast.FunctionDef, ast.With)):
         return [block.body]
     if not isinstance(block, ast.Try) or block.orelse or block.finalbody:
         return []
@@ -105,7 +105,7 @@ def _arms(module: Module, block: ast.AST) -> list[list[ast.stmt]]:
 
 
 def _is_emptied(statement: ast.stmt, gone: list[ast.alias]) -> bool:
-    return isinstance(statement, ast.Import | ast.ImportFrom) and set(statement.names).issubset(gone)
+    return isinstance(statement, (ast.Import, ast.ImportFrom)) and set(statement.names).issubset(gone)
 
 
 def _identity(module: Module, symbol: Symbol) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from dagfix_codemods.settings import Settings
 
@@ -118,7 +118,8 @@ def imported_for_effect(module: str) -> bool:
     return not _FOR_EFFECT.isdisjoint(_enclosing(module))
 
 
-def _enclosing(module: str) -> Iterator[str]:
+@lru_cache(4096)
+def _enclosing(module: str) -> tuple[str, ...]:
     """`a`, `a.b` and `a.b.c` for `a.b.c`: what Python imports, in that order."""
     parts = module.split(".")
-    return (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+    return tuple(".".join(parts[:end]) for end in range(1, len(parts) + 1))

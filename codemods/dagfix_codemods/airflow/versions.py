@@ -13,9 +13,9 @@ from dagfix_codemods.settings import OLDEST_SUPPORTED_MINOR, Version
 from dagfix_codemods.source import SourceError
 
 _PIN_FILE = regex(
-    r"(?:^|/)(?:[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in|lock)|requirements/[^/]+\.(?:txt|in)"
-    r"|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment\.ya?ml"
-    r"|[^/]*(?:Dockerfile|Containerfile)[^/]*|[^/]*\.dockerfile|(?:docker-)?compose[^/]*\.ya?ml)$"
+    r".*(?:requirements|constraints).*\.(?:txt|in|lock)|pyproject\.toml|setup\.(?:py|cfg)|Pipfile"
+    r"|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|.*(?:Dockerfile|Containerfile).*|.*\.dockerfile"
+    r"|(?:docker-)?compose.*\.ya?ml"
 )
 _NUMBER = r"(\d+)(?:\.(\d+))?"
 _PACKAGE = r"apache[-_]airflow(?:[-_]core)?"
@@ -57,7 +57,9 @@ def parse(text: str) -> tuple[Version, ...]:
 
 
 def may_pin_airflow(path: str) -> bool:
-    return _PIN_FILE.search(path) is not None
+    folder, _, name = path.rpartition("/")
+    is_listed = f"/{folder}".endswith("/requirements") and name.endswith((".txt", ".in"))
+    return is_listed or _PIN_FILE.fullmatch(name) is not None
 
 
 def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:
@@ -132,7 +134,7 @@ def _telling_words(majors: set[int]) -> list[str]:
 def _needs(tree: ast.Module) -> Iterator[set[int]]:
     """The majors on which each unguarded statement works. `try` and `if` may be there for both."""
     for statement in tree.body:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             prefix = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
             for name in (f"{prefix}{alias.name}." for alias in statement.names):
                 yield from (majors for module, majors in _MODULES.items() if name.startswith(f"{module}."))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.tree import walk
 
 
 class Annotation(NamedTuple):
@@ -28,7 +29,7 @@ def annotation_around(module: Module, node: ast.AST) -> Annotation | None:
             )
             return (
                 Annotation(child, parent)
-                if is_annotation and isinstance(parent, Def | ast.AnnAssign)
+                if is_annotation and isinstance(parent, (Def, ast.AnnAssign))
                 else None
             )
     return None
@@ -39,7 +40,7 @@ def quoted_names(module: Module) -> dict[str, list[ast.Constant]]:
     """The names inside annotations that are written as strings."""
     found = defaultdict(list)
     for annotation in _annotations(module):
-        for node in () if type(annotation) is ast.Name else ast.walk(annotation):
+        for node in () if type(annotation) is ast.Name else walk(annotation):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 for name in re.findall(r"(?<![\w.])\w+", node.value):
                     found[name].append(node)
@@ -65,5 +66,5 @@ def _annotations(module: Module) -> Iterator[ast.expr]:
         for symbol in scope.symbols.values():
             for binding in symbol.bindings:
                 owner = binding if type(binding) is ast.arg else module.parents[binding]
-                if isinstance(owner, ast.arg | ast.AnnAssign) and owner.annotation:
+                if isinstance(owner, (ast.arg, ast.AnnAssign)) and owner.annotation:
                     yield owner.annotation

@@ -11,6 +11,7 @@ from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.task_graph import Node, TaskGraph, graph_around, group_id
 from dagfix_codemods.analysis.tasks import Task, task_made, tasks_in
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.values import Value, constant, resolve, string
 
 _SKIPPED_BY_ONE = ("all_success", "none_skipped")
@@ -123,7 +124,7 @@ def _answers(branch: Task) -> list[list[str]]:
 
 def _returned(function: Site) -> Iterator[Value]:
     module, definition = function
-    for node in ast.walk(definition):
+    for node in walk(definition):
         if isinstance(node, ast.Return) and node.value and module.scopes.function(node) is definition:
             yield Value(module, node.value)
 

@@ -114,7 +114,7 @@ def class_users(module: Module, definition: ast.ClassDef) -> list[Caller]:
 
 def _only_names_the_type(module: Module, node: ast.AST) -> bool:
     parent = module.parents[node]
-    return isinstance(parent, ast.arg | Function | ast.ExceptHandler) or is_super_call(parent)
+    return isinstance(parent, (ast.arg, Function, ast.ExceptHandler)) or is_super_call(parent)
 
 
 def _may_unwrap(module: Module) -> bool:

@@ -50,7 +50,7 @@ def has_unpacked_arguments(call: ast.Call) -> bool:
 
 def last_name(node: ast.AST) -> str:
     """`get` in `Variable.get`."""
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+    return node.attr if type(node) is ast.Attribute else node.id if type(node) is ast.Name else ""
 
 
 def decorator_name(module: Module, decorator: ast.expr) -> str:

@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.runs import Run, run_around
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
 from dagfix_codemods.analysis.stability import instability
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
@@ -63,7 +64,7 @@ class Carrier:
     @property
     def results(self) -> list[Symbol]:
         """The names that other code reads."""
-        inside = set(ast.walk(self.statement))
+        inside = set(walk(self.statement))
         return [s for s in self.symbols if any(r.node not in inside for r in uses(self.module, s).reads)]
 
     def family(self) -> list[Carrier]:
@@ -83,7 +84,7 @@ def carrier_around(module: Module, node: ast.AST) -> Carrier | Refusal:
     if isinstance(module.scopes.function(node), ast.Lambda):
         return obstacle(Site(module, node), module)
     for parent, _ in module.scopes.ancestors(statement):
-        if isinstance(parent, Function | ast.Module | ast.ClassDef) or is_graph_block(module, parent):
+        if isinstance(parent, (Function, ast.Module, ast.ClassDef)) or is_graph_block(module, parent):
             break
         if isinstance(parent, ast.stmt):
             statement = parent
@@ -104,7 +105,7 @@ def _carrier(module: Module, statement: ast.stmt) -> Carrier | Refusal | None:
     """None: the statement is no candidate at all."""
     assume(_carrier, module, statement, None)
     scope = module.scopes.scope(statement)
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.With | ast.If | ast.Try | Run):
+    if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.With, ast.If, ast.Try, Run)):
         return None
     if (
         is_graph_block(module, statement)
@@ -114,7 +115,7 @@ def _carrier(module: Module, statement: ast.stmt) -> Carrier | Refusal | None:
         return None
     if effect_in(module, statement, getattr(statement, "fresh", frozenset())):
         return None
-    nodes = list(ast.walk(statement))
+    nodes = list(walk(statement))
     if not all(_is_simple(module, node) for node in nodes if isinstance(node, ast.stmt)):
         return None
     inside = set(nodes)
@@ -149,7 +150,7 @@ def _is_repeated(module: Module, statement: ast.stmt) -> bool:
     for parent, _ in module.scopes.ancestors(statement):
         if isinstance(parent, Function):
             break
-        if not isinstance(parent, ast.With | ast.Module):
+        if not isinstance(parent, (ast.With, ast.Module)):
             return True
     return False
 
@@ -177,7 +178,7 @@ def _is_scratch(module: Module, symbol: Symbol) -> bool:
     blocks = [module.parents[b] for b in symbol.bindings]
     owners = {module.parents[b] if isinstance(b, ast.withitem) else None for b in blocks}
     owners |= {b for b in symbol.bindings if isinstance(b, ast.ExceptHandler)}
-    if any(not isinstance(module.parents[b], ast.withitem | ast.Try) for b in symbol.bindings):
+    if any(not isinstance(module.parents[b], (ast.withitem, ast.Try)) for b in symbol.bindings):
         return False
     return all(any(above in owners for above, _ in module.scopes.ancestors(read)) for read in symbol.reads)
 

@@ -40,7 +40,7 @@ def container_step(module: Module, node: ast.expr, keys: Keys) -> list[Move] | N
 
 def _key(module: Module, node: ast.expr) -> str | int | None:
     value = (module.value_of(node) or (module, node))[1]
-    return value.value if isinstance(value, ast.Constant) and isinstance(value.value, str | int) else ANY
+    return value.value if isinstance(value, ast.Constant) and isinstance(value.value, (str, int)) else ANY
 
 
 def _put_in(module: Module, node: ast.expr, keys: Keys) -> list[Move] | None:
@@ -109,7 +109,7 @@ def _taken_out(module: Module, node: ast.expr, keys: Keys) -> list[Move] | None:
             )
         case ast.BinOp(_, ast.Add() | ast.BitOr()):
             return [Move(parent, shifted)]
-        case ast.Starred() if isinstance(outer := module.parents[parent], ast.List | ast.Tuple):
+        case ast.Starred() if isinstance(outer := module.parents[parent], (ast.List, ast.Tuple)):
             return [Move(outer, shifted)]
         case ast.For(target, looped) | ast.comprehension(target, looped) if looped is node:
             return [] if isinstance(keys[0], str) else [Move(target, keys[1:], stored=True)]

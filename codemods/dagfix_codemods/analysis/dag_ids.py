@@ -6,6 +6,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,7 +24,7 @@ _LITERAL_ID = regex(r"""DAG\s*\((?:\s*(?:dag_id\s*=\s*)?["']([\w.-]+)["']\s*[,)]
 _QUOTED = regex(r"""["']([\w.-]+)(?=["'])""")
 _DEF = regex(r"def +(\w+)")
 #: After this many searches, an index of every file is cheaper than searching on.
-_SEARCHES = 10
+_SEARCHES = 5
 
 
 class Holder(NamedTuple):
@@ -99,7 +100,7 @@ def _naming(project: Project, dag_id: str) -> list[str]:
 
 def _index(project: Project) -> dict[str, list[str]]:
     index = defaultdict(list)
-    for path in project.python_files:
+    for path in filterfalse(project.layout.is_test, project.python_files):
         for word in _hints(project, path):
             index[word].append(path)
     return index

@@ -13,6 +13,7 @@ from dagfix_codemods.analysis.dags import Dag, dags_in
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Def, Symbol
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.analysis.values import binding_at
 from dagfix_codemods.model import Refusal
@@ -171,10 +172,10 @@ def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site,
         found.reads.append(Use(site, sharing))
     elif isinstance(parent, ast.arguments):
         yield from _held_by(Site(module, _parameter_with_default(parent, node)), sharing, found)
-    elif isinstance(parent, ast.Assign | ast.AnnAssign):
+    elif isinstance(parent, (ast.Assign, ast.AnnAssign)):
         for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
             yield from _held_by(Site(module, target), sharing, found)
-    elif isinstance(parent, ast.IfExp | ast.BoolOp):
+    elif isinstance(parent, (ast.IfExp, ast.BoolOp)):
         yield Site(module, parent), Sharing.SAME
     elif isinstance(parent, ast.Return) and (function := module.scopes.function(parent)):
         for role, caller in callers(module, function):
@@ -185,13 +186,13 @@ def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site,
                 found.escapes.append(Use(caller, sharing))
     elif passed := passed_to(module, node):
         yield from _passed(site, *passed, sharing, found)
-    elif not isinstance(parent, ast.If | ast.UnaryOp | ast.Expr):
+    elif not isinstance(parent, (ast.If, ast.UnaryOp, ast.Expr)):
         found.escapes.append(Use(site, sharing))
 
 
 def _is_global(module: Module, node: ast.expr) -> bool:
     """Whether a returned expression may hold what a module's dict holds."""
-    symbols = (module.scopes.symbol_of.get(name) for name in ast.walk(node) if isinstance(name, ast.Name))
+    symbols = (module.scopes.symbol_of.get(name) for name in walk(node) if isinstance(name, ast.Name))
     return any(
         symbol
         and symbol.scope is module.scopes.top

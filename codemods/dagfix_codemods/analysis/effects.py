@@ -20,6 +20,7 @@ from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
+from dagfix_codemods.analysis.tree import children
 from dagfix_codemods.regex import regex
 
 _PURE = regex(
@@ -61,16 +62,16 @@ def effect_in(module: Module, node: ast.AST, fresh: frozenset[Symbol] = frozense
             builds_up = fresh and root_symbol(module, child.func) in fresh and _only_builds_up(module, child)
             if not builds_up and (effect := _call_effect(module, child)):
                 return effect
-        elif isinstance(child, ast.Attribute | ast.Subscript):
+        elif isinstance(child, (ast.Attribute, ast.Subscript)):
             if (
                 not isinstance(child.ctx, ast.Load)
                 and not _is_own(module, child)
                 and root_symbol(module, child) not in fresh
             ):
                 return Site(module, child)
-        elif isinstance(child, ast.Global | ast.Nonlocal | ast.Yield | ast.YieldFrom | ast.Await):
+        elif isinstance(child, (ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom, ast.Await)):
             return Site(module, child)
-        elif isinstance(child, ast.BinOp) and isinstance(child.op, ast.RShift | ast.LShift):
+        elif isinstance(child, ast.BinOp) and isinstance(child.op, (ast.RShift, ast.LShift)):
             return Site(module, child)  # sets a dependency
     return None
 
@@ -128,7 +129,7 @@ def _is_main_block(module: Module, statement: ast.stmt) -> bool:
 def change_to(module: Module, read: ast.expr) -> ast.AST | None:
     """The code around a read that changes the object in place, or may."""
     node: ast.AST = read
-    while isinstance(parent := module.parents[node], ast.Attribute | ast.Subscript) and parent.value is node:
+    while isinstance(parent := module.parents[node], (ast.Attribute, ast.Subscript)) and parent.value is node:
         node = parent
         if not isinstance(parent.ctx, ast.Load):
             return parent
@@ -151,11 +152,11 @@ def _running(node: ast.AST) -> Iterator[ast.AST]:
     todo = [node]
     for each in todo:
         yield each
-        todo += each.decorator_list if isinstance(each, Def) else ast.iter_child_nodes(each)
+        todo += each.decorator_list if isinstance(each, Def) else children(each)
 
 
 def root_symbol(module: Module, node: ast.AST) -> Symbol | None:
-    while isinstance(node, ast.Attribute | ast.Subscript):
+    while isinstance(node, (ast.Attribute, ast.Subscript)):
         node = node.value
     return module.scopes.symbol_of.get(node)
 
@@ -178,7 +179,7 @@ def _is_own(module: Module, target: ast.AST) -> bool:
     if any(isinstance(binding, ast.arg) for binding in symbol.bindings):
         return symbol.name == "self" and getattr(function, "name", "") in ("__init__", "__post_init__")
     values = [module.assigned_to(binding) for binding in symbol.bindings]
-    return not any(isinstance(v, ast.Name | ast.Attribute | ast.Subscript) or v is None for v in values)
+    return not any(isinstance(v, (ast.Name, ast.Attribute, ast.Subscript)) or v is None for v in values)
 
 
 def _call_effect(module: Module, call: ast.Call) -> Site | None:

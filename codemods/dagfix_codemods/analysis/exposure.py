@@ -12,6 +12,7 @@ from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Package, remembered
 from dagfix_codemods.analysis.scopes import Scope
 from dagfix_codemods.analysis.string_names import names_in_text
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
@@ -75,7 +76,7 @@ def _used_as_value(module: Module) -> str | None:
 def _listed_in_all(module: Module) -> frozenset[object]:
     symbol = module.scopes.top.symbols.get("__all__")
     statements = map(module.scopes.statement, [*symbol.bindings, *symbol.reads] if symbol else ())
-    return frozenset(n.value for s in statements for n in ast.walk(s) if isinstance(n, ast.Constant))
+    return frozenset(n.value for s in statements for n in walk(s) if isinstance(n, ast.Constant))
 
 
 def _named_in_string(module: Module, name: str) -> str | None:

@@ -206,7 +206,7 @@ class _Walker:
                 and other is not binding
                 and not _precedes(module, other, binding)
             ):
-                if not isinstance(grown.op, ast.Add | ast.BitOr):
+                if not isinstance(grown.op, (ast.Add, ast.BitOr)):
                     yield obstacle(Site(module, other), self.viewer)
                 elif not held.keys:
                     longer = held._replace(after=held.after + text_of(module, grown.value))
@@ -363,7 +363,7 @@ def _precedes(module: Module, node: ast.AST, binding: ast.AST) -> bool:
     if not isinstance(binding, ast.Name) or isinstance(binding.ctx, ast.Load) or in_loop(module, binding):
         return False
     statement = module.scopes.statement(binding)
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
+    if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
         return False
     if module.scopes.symbol_of[binding].scope is not module.scopes.scope(binding):
         return False

@@ -9,6 +9,7 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Function
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+from dagfix_codemods.analysis.tree import walk
 
 
 def handler_around(module: Module, node: ast.AST) -> ast.ExceptHandler | ast.With | None:
@@ -68,7 +69,7 @@ def _handler_at(module: Module, offset: int) -> ast.AST | None:
     handler = handler_around(module, statement)
     # Trying the same module by another name is no fallback: it fails in the same way.
     retries = isinstance(handler, ast.ExceptHandler) and any(
-        isinstance(each, ast.Import | ast.ImportFrom) and module.is_own_import(each)
-        for each in ast.walk(handler)
+        isinstance(each, (ast.Import, ast.ImportFrom)) and module.is_own_import(each)
+        for each in walk(handler)
     )
     return None if retries else handler

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dagfix_codemods.analysis.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.text import text_of
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.regex import regex
 
 
@@ -91,13 +92,13 @@ def io_of(module: Module, call: ast.Call, depth: int = 0) -> Io | None:
             b.endswith("Hook") for b in lineage(*own).outside
         )
         return Io("hook is made", costly=False, connects=True) if is_hook else None
-    if not isinstance(call.func, ast.Attribute):
+    if type(call.func) is not ast.Attribute:
         return None
     if call.func.attr == "getOrCreate" and "SparkSession" in module.source.text_of(call):
         return Io("Spark session is started", writes=_shares_spark(module, call))
     if call.func.attr in ("read_text", "read_bytes"):
         return Io("file is read", costly=False)
-    maker = _made_by(module, call.func.value) if depth < _MAX_CHAIN else None
+    maker = _made_by(module, call.func.value) if depth < _MAX_CHAIN and not name else None
     source = maker and io_of(maker.module, maker.node, depth + 1)
     return _method(module, call, call.func.attr) if source and source.connects else None
 
@@ -155,7 +156,7 @@ def _named(module: Module, call: ast.Call, name: str) -> Io | None:
 
 def _shares_spark(module: Module, start: ast.Call) -> bool:
     """Whether other code may rely on the session without being given it."""
-    project, own = module.project, set(ast.walk(start))
+    project, own = module.project, set(walk(start))
     early = (call for call in module.scopes.calls_in.get(None, ()) if call not in own)
     near = (module.path, *project.imports.loads(module.path), *project.imports.loaders(module.path))
     starts = sum(len(re.findall("getOrCreate|getActiveSession", project.text(path))) for path in near)
@@ -177,8 +178,10 @@ def _made_by(module: Module, node: ast.expr) -> Site | None:
         item = module.parents[symbol.bindings[0]]
         if isinstance(item, ast.withitem) and len(symbol.bindings) == 1:
             node = item.context_expr
-    site = module.value_of(node) or Site(module, node)
-    return site if isinstance(site.node, ast.Call) else None
+    if type(node) is ast.Call:
+        return Site(module, node)
+    site = module.value_of(node)
+    return site if site and type(site.node) is ast.Call else None
 
 
 def _method(module: Module, call: ast.Call, name: str) -> Io | None:

@@ -20,6 +20,7 @@ from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.regex import regex
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ def wrapped_lookup(module: Module, function: Def) -> Wrapped | None:
 
 def _only_returned(module: Module, function: Def) -> Wrapped | None:
     body = function.body[ast.get_docstring(function, clean=False) is not None :]
-    match [statement for statement in body if not isinstance(statement, ast.Import | ast.ImportFrom)]:
+    match [statement for statement in body if not isinstance(statement, (ast.Import, ast.ImportFrom))]:
         case [ast.Return(ast.Call() as call)]:
             pass
         case [ast.Assign([ast.Name(name)], ast.Call() as call), ast.Return(ast.Name(same))] if name == same:
@@ -150,7 +151,7 @@ def _forwarded(module: Module, function: Def) -> Wrapped | None:
     assert found.key is not None
     symbol = module.scopes.symbol_of.get(found.key.node)
     takes_key = symbol and len(symbol.bindings) == 1 and isinstance(symbol.bindings[0], ast.arg)
-    returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
+    returns = any(isinstance(node, ast.Return) and node.value for node in walk(function))
     small = (function.end_lineno or 0) - call.lineno < _WRAPPER_LINES
     return Wrapped(call, found._replace(is_plain=False)) if takes_key and returns and small else None
 

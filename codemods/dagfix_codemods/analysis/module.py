@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from dagfix_codemods.airflow.names import canonical
-from dagfix_codemods.analysis.scopes import Def, Scopes, Symbol
+from dagfix_codemods.analysis.scopes import Scopes, Symbol
 from dagfix_codemods.model import Finding, Fix, Refusal
 from dagfix_codemods.source import Located, Source
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_DEFINES = Def | ast.ClassDef
-_ASSIGNS = ast.Assign | ast.AnnAssign
+_DEFINES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+_ASSIGNS = ast.Assign, ast.AnnAssign
 
 
 class Site(NamedTuple):
@@ -74,7 +74,7 @@ def remembered(question: F) -> F:
 
 @remembered
 def mentions(module: Module, words: tuple[str, ...]) -> bool:
-    return any(word in module.source.text for word in words)
+    return any(map(module.source.text.__contains__, words))
 
 
 def known_answer(question: Callable[..., Any], module: Module, *arguments: Hashable) -> Any:
@@ -136,7 +136,7 @@ class Module:
     def definition(self, node: ast.AST) -> Definition | None:
         """The project's own definition that a name or dotted name reads, through any imports."""
         found = self.meanings(node)
-        return found[0] if len(found) == 1 and isinstance(found[0], Definition) else None
+        return found[0] if len(found) == 1 and type(found[0]) is Definition else None
 
     def defined_as(self, node: ast.AST) -> Site | None:
         """The `def` or `class` that a name or dotted name reads."""
@@ -165,7 +165,7 @@ class Module:
         """What a name or dotted name may be. Imports under `try` and `except` give several."""
         if type(node) is ast.Name:
             symbol = self.scopes.symbol_of.get(node)
-            found = self.name_meanings(symbol or node.id)
+            found = self._meanings.get(symbol or node.id) or self.name_meanings(symbol or node.id)
             return self._before_rebinding(node, symbol, found) if symbol and len(found) > 1 else found
         if type(node) is not ast.Attribute:
             return ()
@@ -194,8 +194,8 @@ class Module:
         found = self._meanings.get(name)
         if found is None:
             self._meanings[name] = ()  # ends import cycles
-            each = self._unbound(name) if isinstance(name, str) else self._bound(name)
-            found = self._meanings[name] = tuple(dict.fromkeys(each))
+            found = self._unbound(name) if isinstance(name, str) else self._bound(name)
+            found = self._meanings[name] = tuple(dict.fromkeys(found)) if len(found) > 1 else found
         return found
 
     def import_meanings(self, alias: ast.alias) -> tuple[Meaning, ...]:
@@ -228,18 +228,18 @@ class Module:
     def star_imports(self) -> list[ast.alias]:
         return [statement.names[0] for statement in self.scopes.imports if statement.names[0].name == "*"]
 
-    def _bound(self, symbol: Symbol) -> Iterator[Meaning]:
+    def _bound(self, symbol: Symbol) -> tuple[Meaning, ...]:
+        found: tuple[Meaning, ...] = ()
         for binding in symbol.bindings:
-            if isinstance(binding, ast.alias):
-                yield from self.import_meanings(binding)
+            if type(binding) is ast.alias:
+                found += self.import_meanings(binding)
                 continue
             # `get = Variable.get` is one more spelling.
             value = self.assigned_to(binding) if len(symbol.bindings) == 1 else None
             renamed = self.meanings(value) if value else ()
-            if renamed and all(isinstance(meaning, str) for meaning in renamed):
-                yield from renamed
-            else:
-                yield Definition(self, symbol)
+            is_outside = renamed and all(isinstance(meaning, str) for meaning in renamed)
+            found += renamed if is_outside else (Definition(self, symbol),)
+        return found
 
     def _unbound(self, name: str) -> tuple[Meaning, ...]:
         outside = ""

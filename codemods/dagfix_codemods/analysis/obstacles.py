@@ -119,7 +119,7 @@ def _next_reads(module: Module, node: ast.AST) -> list[Site]:
             )
             return (
                 uses(module, symbol).reads[:_NEAR]
-                if symbol and isinstance(parent, ast.Assign | ast.AnnAssign)
+                if symbol and isinstance(parent, (ast.Assign, ast.AnnAssign))
                 else []
             )
     return []

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dagfix_codemods.airflow.operators import OperatorFacts, operator_facts
 from dagfix_codemods.analysis.calls import callee, find_method, last_name, lineage, task_kind
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.tree import walk
 
 _OWN_RENDERING = (
     *("render_template", "render_template_fields", "resolve_template_files", "get_template_env"),
@@ -54,7 +55,7 @@ class Operator(NamedTuple):
         for module, function in todo:
             if function.name == field:
                 return Site(module, function)
-            for node in ast.walk(function):
+            for node in walk(function):
                 if (
                     isinstance(node, ast.Attribute)
                     and isinstance(node.ctx, ast.Load)

@@ -192,7 +192,7 @@ def _may_build(module: Module, function: Function) -> bool:
 def is_conditional(module: Module, node: ast.AST) -> bool:
     """Whether a run of the function or file that holds a node may pass it by."""
     for parent, child in module.scopes.ancestors(node):
-        if isinstance(parent, ast.If | ast.IfExp | ast.Try | ast.Match | ast.BoolOp):
+        if isinstance(parent, (ast.If, ast.IfExp, ast.Try, ast.Match, ast.BoolOp)):
             return True
         earlier = parent.body[: parent.body.index(child)] if _is_in_block(parent, child) else ()
         if any(isinstance(each, ast.If) and isinstance(each.body[-1], _EXITS) for each in earlier):
@@ -206,7 +206,7 @@ _EXITS = ast.Continue | ast.Break | ast.Return
 
 
 def _is_in_block(parent: ast.AST, child: ast.AST) -> bool:
-    return isinstance(parent, ast.For | ast.FunctionDef) and child in parent.body
+    return isinstance(parent, (ast.For, ast.FunctionDef)) and child in parent.body
 
 
 def _registers_itself(dag: Dag) -> bool:
@@ -287,7 +287,7 @@ class _Follower:
 
     def container(self, module: Module, name: ast.expr, way: tuple[Site, ...]) -> Lost | None:
         binding = binding_at(module, name) if isinstance(name, ast.Name) else None
-        fresh = binding and isinstance(module.assigned_to(binding), ast.List | ast.Dict)
+        fresh = binding and isinstance(module.assigned_to(binding), (ast.List, ast.Dict))
         return (
             self.target(module, binding, way, boxed=True) if fresh and isinstance(binding, ast.Name) else None
         )

@@ -15,6 +15,7 @@ from dagfix_codemods.analysis.parse_calls import MANY, Place, in_loop, place_of,
 from dagfix_codemods.analysis.scopes import Function
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.work import parse_time_work
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ def _is_fixed_key(found: Lookup) -> bool:
     if found.key is None:
         return False
     module, node = found.key
-    symbols = [module.scopes.symbol_of.get(name) for name in ast.walk(node) if isinstance(name, ast.Name)]
+    symbols = [module.scopes.symbol_of.get(name) for name in walk(node) if isinstance(name, ast.Name)]
     return UNKNOWN not in found.key_text or all(
         s and module.value_of(s.reads[0]) and not s.scope.parent for s in symbols
     )

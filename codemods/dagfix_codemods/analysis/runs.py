@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.effects import CONSUMERS, effect_in, root_symbol
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.analysis.stability import is_immutable
+from dagfix_codemods.analysis.tree import walk
 
 _CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If | ast.For
 _LITERAL = ast.Dict | ast.List | ast.Set | ast.DictComp | ast.ListComp | ast.SetComp | ast.BinOp
@@ -51,7 +52,7 @@ def _run_from(module: Module, statements: list[ast.stmt]) -> Run | None:
     length = 0
     for count, statement in enumerate(statements, 1):
         names = (
-            [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+            [node for node in walk(statement) if isinstance(node, ast.Name)]
             if isinstance(statement, _CONTINUES)
             else []
         )
@@ -92,7 +93,7 @@ def _is_changed(module: Module, symbol: Symbol) -> bool:
 def _changes(module: Module, name: ast.Name) -> bool:
     """Whether this mention of a name binds it, stores into it, or calls its method for the effect."""
     node: ast.expr = name
-    while isinstance(parent := module.parents[node], ast.Attribute | ast.Subscript) and parent.value is node:
+    while isinstance(parent := module.parents[node], (ast.Attribute, ast.Subscript)) and parent.value is node:
         node = parent
     if not isinstance(getattr(node, "ctx", None), ast.Load):
         return True
@@ -103,13 +104,13 @@ def _changes(module: Module, name: ast.Name) -> bool:
 def _is_deep(module: Module, name: ast.Name) -> bool:
     """`name["a"]["b"] = 1`, or `name["a"].append(1)`."""
     parent = module.parents[name]
-    return all(isinstance(node, ast.Attribute | ast.Subscript) for node in (parent, module.parents[parent]))
+    return all(isinstance(node, (ast.Attribute, ast.Subscript)) for node in (parent, module.parents[parent]))
 
 
 def _borrows(module: Module, symbol: Symbol) -> bool:
     """Whether it may hold parts of another dict or list, as a shallow copy does."""
     values = filter(None, map(module.assigned_to, symbol.bindings))
-    named = (module.value_of(node) for value in values for node in ast.walk(value))
+    named = (module.value_of(node) for value in values for node in walk(value))
     return any(site and not is_immutable(site) for site in named)
 
 

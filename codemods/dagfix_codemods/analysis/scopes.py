@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any, cast
+
+from dagfix_codemods.analysis.tree import CHILDREN
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -124,7 +126,7 @@ class Scopes:
     def scope(self, node: ast.AST) -> Scope:
         """The function, class or module scope that holds a node."""
         for parent, child in self.ancestors(node):
-            if isinstance(parent, Function | ast.ClassDef) and _in_body(parent, child):
+            if isinstance(parent, (Function, ast.ClassDef)) and _in_body(parent, child):
                 return self.of[parent]
         return self.top
 
@@ -163,10 +165,10 @@ class Scopes:
                     loads.append(node)
                 else:
                     scope.bind(node.id, node)
-            elif kind in _CHILDREN:
+            elif kind in CHILDREN:
                 if kind in _LISTED:
                     self.nodes[kind].append(node)
-                for child in _CHILDREN[kind](node):
+                for child in CHILDREN[kind](node):
                     if child is not None:
                         parents[child] = node
                         if type(child) is not constant:
@@ -275,29 +277,6 @@ _IMPORTS = frozenset({ast.Import, ast.ImportFrom})
 _DEFINITIONS = _FUNCTIONS | {ast.ClassDef}
 _COMPREHENSIONS = frozenset({ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp})
 _CAPTURES = frozenset({ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping})
-#: The common nodes that bind nothing themselves. A child may be None.
-_CHILDREN: dict[type, Callable[[Any], Iterable[Any]]] = {
-    **dict.fromkeys((ast.Expr, ast.Return, ast.Starred), lambda node: (node.value,)),
-    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), attrgetter("elts")),
-    **dict.fromkeys((ast.JoinedStr, ast.BoolOp), attrgetter("values")),
-    ast.Assign: lambda node: (*node.targets, node.value),
-    ast.AnnAssign: attrgetter("target", "annotation", "value"),
-    ast.AugAssign: attrgetter("target", "value"),
-    ast.Assert: attrgetter("test", "msg"),
-    ast.Raise: attrgetter("exc", "cause"),
-    ast.If: lambda node: (node.test, *node.body, *node.orelse),
-    ast.For: lambda node: (node.target, node.iter, *node.body, *node.orelse),
-    ast.Try: lambda node: (*node.body, *node.handlers, *node.orelse, *node.finalbody),
-    ast.With: lambda node: (*node.items, *node.body),
-    ast.withitem: attrgetter("context_expr", "optional_vars"),
-    ast.Subscript: attrgetter("value", "slice"),
-    ast.BinOp: attrgetter("left", "right"),
-    ast.UnaryOp: lambda node: (node.operand,),
-    ast.Compare: lambda node: (node.left, *node.comparators),
-    ast.IfExp: attrgetter("test", "body", "orelse"),
-    ast.Dict: lambda node: (*node.keys, *node.values),
-    ast.FormattedValue: attrgetter("value", "format_spec"),
-}
 
 
 def _in_body(owner: Function | ast.ClassDef, child: ast.AST) -> bool:

@@ -16,6 +16,7 @@ from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Comprehension, Def, Symbol
 from dagfix_codemods.analysis.text import builder_around, parts_of
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
@@ -26,7 +27,7 @@ _PROCESS_WORDS = ("environ", "load_dotenv", "chdir", "putenv")
 
 def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> Refusal | None:
     """`inputs` are the names that the statement reads from outside itself."""
-    here, inside = Site(module, statement), set(ast.walk(statement))
+    here, inside = Site(module, statement), set(walk(statement))
     called = functions_called(module, statement)
     further = [read for function in called for read in _outer_reads(*function)]
     for read in (*(Site(module, read) for read in inputs), *further):
@@ -51,7 +52,7 @@ def reads_environment(module: Module, statement: ast.stmt) -> bool:
         last_name(node) in ("environ", "getenv") and owner.qualified(node).startswith("os.")
         for owner, code in (Site(module, statement), *functions_called(module, statement))
         if mentions(owner, ("environ", "getenv"))
-        for node in ast.walk(code)
+        for node in walk(code)
     )
 
 
@@ -73,9 +74,9 @@ def is_immutable(value: Site | None) -> bool:
     if isinstance(node, ast.Call) and (found := direct_lookup(module, node)):
         return found.is_json is False and not found.is_connection
     parts = parts_of(module, node)
-    is_text = parts is not None and not any(isinstance(part, ast.List | ast.ListComp) for part in parts)
+    is_text = parts is not None and not any(isinstance(part, (ast.List, ast.ListComp)) for part in parts)
     if isinstance(node, ast.BinOp) and parts:  # lists are added too
-        is_text = any(isinstance(part, str | ast.Constant | ast.JoinedStr) for part in parts)
+        is_text = any(isinstance(part, (str, ast.Constant, ast.JoinedStr)) for part in parts)
     called = module.qualified(node.func) if isinstance(node, ast.Call) else ""
     is_path = "__file__" in module.source.text_of(node) and (
         not called or called.startswith(("os.", "pathlib."))
@@ -175,7 +176,7 @@ def _aliases(start: Definition) -> list[Definition]:
             if each
             and each not in found
             and len(found) < _MAX_ALIASES
-            and not isinstance(each.node, Def | ast.ClassDef)
+            and not isinstance(each.node, (Def, ast.ClassDef))
         )
     return found
 

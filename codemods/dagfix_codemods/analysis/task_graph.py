@@ -69,7 +69,7 @@ class TaskGraph:
     def _links(self) -> Iterator[tuple[ast.AST, list[ast.Call], list[ast.Call]]]:
         module = self.module
         for node in module.scopes.nodes[ast.BinOp]:
-            if isinstance(node.op, ast.RShift | ast.LShift):
+            if isinstance(node.op, (ast.RShift, ast.LShift)):
                 left, right = self._ends(node.left), self._ends(node.right)
                 yield (node, left, right) if isinstance(node.op, ast.RShift) else (node, right, left)
         for call in module.scopes.calls:

@@ -111,7 +111,7 @@ def _format(form: str, call: ast.Call) -> Parts | None:
 def builder_around(module: Module, node: ast.expr) -> tuple[ast.expr, Parts] | None:
     """The string-building expression that puts a node's value in as it is."""
     parent = module.parents[node]
-    if isinstance(parent, ast.FormattedValue | ast.keyword | ast.Tuple | ast.List | ast.Dict):
+    if isinstance(parent, (ast.FormattedValue, ast.keyword, ast.Tuple, ast.List, ast.Dict)):
         parent = module.parents[parent]
     while isinstance(above := module.parents.get(parent), ast.BinOp) and isinstance(parent, ast.BinOp):
         if (

@@ -104,7 +104,7 @@ def _changed_in_place(module: Module, name: str) -> ast.stmt | None:
     """`name += 1` and `del name` need the name, though they do not read it as an expression does."""
     symbol = module.scopes.top.symbols.get(name)
     statements = map(module.scopes.statement, symbol.bindings if symbol else ())
-    return next((each for each in statements if isinstance(each, ast.AugAssign | ast.Delete)), None)
+    return next((each for each in statements if isinstance(each, (ast.AugAssign, ast.Delete))), None)
 
 
 def _collect_star(importer: Module, name: str, star: ast.ImportFrom, found: Uses, seen: set[object]) -> None:

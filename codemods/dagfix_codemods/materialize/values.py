@@ -67,7 +67,7 @@ def _parts(value: object) -> Iterator[object]:
     todo = [value]
     for part in todo:
         yield part
-        if isinstance(part, dict | list):
+        if isinstance(part, (dict, list)):
             todo += part.values() if isinstance(part, dict) else part
         elif isinstance(part, str) and (inner := _decoded(part)) is not part:
             todo.append(inner)
@@ -77,7 +77,7 @@ def _is_harmless(name: str, value: object, settings: Settings) -> bool:
     """Such as {"use_proxy": false}, or the timeout or file of a table called `token_transfers`."""
     if value is None or value == "" or isinstance(value, bool):
         return True
-    plain = isinstance(value, int | float) or (isinstance(value, str) and value.partition(".")[0] == name)
+    plain = isinstance(value, (int, float)) or (isinstance(value, str) and value.partition(".")[0] == name)
     return plain and not _is_secret_name(name.lower().replace("token_", ""), settings)
 
 

@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.registration import Built, Loss, built_by
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, may_equal
 from dagfix_codemods.analysis.timing import never_runs_in_airflow
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.edits import AddBlock, Edit, Replace
 from dagfix_codemods.model import Fix, Refusal
 from dagfix_codemods.planning.call_risks import call_risks
@@ -86,11 +87,9 @@ def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
     if owner is not module or module.scopes.function(node) or shares_line(source, source.span(statement)):
         return unclear
     dags = [each.dag for each in lost]
-    if why is Loss.LAST_OF_LOOP and isinstance(statement, ast.Assign | ast.AnnAssign):
-        below = (
-            n for s in module.parents[statement].body if s.lineno > statement.lineno for n in ast.walk(s)
-        )
-        if any(isinstance(each, ast.Continue | ast.Break) for each in below):
+    if why is Loss.LAST_OF_LOOP and isinstance(statement, (ast.Assign, ast.AnnAssign)):
+        below = (n for s in module.parents[statement].body if s.lineno > statement.lineno for n in walk(s))
+        if any(isinstance(each, (ast.Continue, ast.Break)) for each in below):
             return unclear  # some turns give up on their DAG
         ids = [each.id for each in built_by(module) if each.calls == lost[0].calls]
         if all(UNKNOWN not in each for each in ids) and len(set(ids)) < len(ids):
@@ -164,7 +163,7 @@ def _after_definition(module: Module, function: Def, code: str) -> AddBlock:
             main = isinstance(statement, ast.If) and never_runs_in_airflow(module, statement.body[0])
             last = last if main else statement
     indent = module.source.indent_at(function.lineno)
-    blank_lines = (2 if at_top else 1) if isinstance(last, Def | ast.ClassDef) else 1
+    blank_lines = (2 if at_top else 1) if isinstance(last, (Def, ast.ClassDef)) else 1
     return AddBlock(module.path, line_after(module, last), f"{indent}{code}\n", blank_lines)
 
 

@@ -19,6 +19,7 @@ from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Accessor, Body, Defer, Edit, Replace
 from dagfix_codemods.model import Refusal, Refused
@@ -138,7 +139,7 @@ class _Planner:
             reads = [site for site in reads if site.node not in self.inlined]
         name = _accessor_name(module, symbol)
         cache = spell_cache(module)
-        in_pattern = any(isinstance(m.parents[read], ast.MatchValue | ast.MatchMapping) for m, read in reads)
+        in_pattern = any(isinstance(m.parents[read], (ast.MatchValue, ast.MatchMapping)) for m, read in reads)
         if name is None or cache is None or in_pattern or not all(is_placed(*site) for site in reads):
             reason = f"there is no clear way to write a function in place of `{symbol.name}`"
             raise Refused(Refusal("name-taken", reason, "turn it into a cached function by hand"))
@@ -153,7 +154,7 @@ class _Planner:
         done.edits += primes(carrier, name, self.root.module)
         value = (
             module.assigned_to(symbol.bindings[0])
-            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            if isinstance(statement, (ast.Assign, ast.AnnAssign))
             else None
         )
         if value is None or len(carrier.symbols) > 1:
@@ -199,7 +200,7 @@ class _Planner:
     def _others(module: Module, names: tuple[str, ...]) -> bool:
         """Whether an import takes a function or class, which no fix removes."""
         symbols = [module.scopes.top.symbols.get(name) for name in names]
-        return any(symbol and isinstance(symbol.bindings[0], Def | ast.ClassDef) for symbol in symbols)
+        return any(symbol and isinstance(symbol.bindings[0], (Def, ast.ClassDef)) for symbol in symbols)
 
 
 def _early_change(carrier: Carrier) -> Site | None:
@@ -285,6 +286,6 @@ def _return_type(module: Module, statement: ast.stmt) -> str:
     annotation = statement.annotation
     if isinstance(annotation, ast.Subscript) and module.qualified(annotation.value) == "typing.Final":
         annotation = annotation.slice
-    names = [module.qualified(node) for node in ast.walk(annotation) if isinstance(node, ast.Name)]
+    names = [module.qualified(node) for node in walk(annotation) if isinstance(node, ast.Name)]
     plain = all(name.startswith(("builtins.", "typing.")) and name != "typing.Final" for name in names)
     return module.source.text_of(annotation) if plain else ""

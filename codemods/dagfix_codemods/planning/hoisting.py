@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
 from dagfix_codemods.analysis.scopes import Comprehension, Function
 from dagfix_codemods.analysis.stability import process_changes
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Replace
 from dagfix_codemods.model import Fix
@@ -76,9 +77,9 @@ def _always_runs(module: Module, node: ast.AST, home: ast.AST, depth: int = 0) -
                 site for role, site in callers(module, parent) if role is Role.CALL and site.module is module
             ]
             return depth < MANY and any(_always_runs(module, site.node, home, depth + 1) for site in sites)
-        if isinstance(parent, ast.If | ast.IfExp) and child is not parent.test:
+        if isinstance(parent, (ast.If, ast.IfExp)) and child is not parent.test:
             return False
-        if isinstance(parent, ast.BoolOp | ast.While | ast.Match | ast.Try | ast.comprehension):
+        if isinstance(parent, (ast.BoolOp, ast.While, ast.Match, ast.Try, ast.comprehension)):
             return False
         loops = (
             [parent]
@@ -103,9 +104,7 @@ def _statements_before(parent: ast.AST, child: ast.AST) -> list[ast.stmt]:
 
 def _may_leave(statement: ast.stmt) -> bool:
     exits = ast.Return | ast.Continue | ast.Break
-    return not isinstance(statement, Function) and any(
-        isinstance(node, exits) for node in ast.walk(statement)
-    )
+    return not isinstance(statement, Function) and any(isinstance(node, exits) for node in walk(statement))
 
 
 def _is_filled(module: Module, looped: ast.expr) -> bool:
@@ -154,7 +153,7 @@ def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tup
     )
     statement = next(child for parent, child in module.scopes.ancestors(first) if parent is home)
     receiver = module.scopes.symbol_of.get(
-        next(node for node in ast.walk(first.func) if isinstance(node, ast.Name))
+        next(node for node in walk(first.func) if isinstance(node, ast.Name))
     )
     source = module.source
     known = receiver and all(
@@ -167,5 +166,5 @@ def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tup
         line -= 1
     code = source.text_of(first) if first.lineno == first.end_lineno else ast.unparse(first)
     text = f"{source.indent_at(statement.lineno)}{name} = {code}\n"
-    space = 2 if isinstance(statement, ast.FunctionDef | ast.ClassDef) and home is module.tree else 1
+    space = 2 if isinstance(statement, (ast.FunctionDef, ast.ClassDef)) and home is module.tree else 1
     return name, [AddBlock(module.path, source.line_start(line), text, space, name)]

@@ -25,6 +25,7 @@ from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.submodules import borrowed_submodule
 from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Body, Edit, Replace
 from dagfix_codemods.model import Fix, Refusal, Refused
@@ -210,7 +211,7 @@ class _Move:
     def _for_types(self, annotation: Annotation, read: ast.expr) -> None:
         module, (node, owner) = self.module, annotation
         value = owner.value if isinstance(owner, ast.AnnAssign) else None
-        also_in_value = value is not None and not set(ast.walk(value)).isdisjoint(self.symbol.reads)
+        also_in_value = value is not None and not set(walk(value)).isdisjoint(self.symbol.reads)
         if also_in_value and not isinstance(move_to_tasks(module, read, False), Refusal):
             self._with_statement(read)
             return
@@ -298,7 +299,7 @@ def _only_wraps(decorator: Site | None) -> bool:
     if decorator is None or mentions(decorator.module, _READS_ANNOTATIONS):
         return False
     module, definition = decorator
-    used = (module.meanings(node) for node in ast.walk(definition) if isinstance(node, ast.Name))
+    used = (module.meanings(node) for node in walk(definition) if isinstance(node, ast.Name))
     outside = [meaning for meanings in used for meaning in meanings if isinstance(meaning, str)]
     made = (site.module.qualified(site.node.func) for s in definition.body for site in calls_made(module, s))
     return all(is_standard(name) or name.endswith("Exception") for name in (*outside, *filter(None, made)))

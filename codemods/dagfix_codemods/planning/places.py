@@ -34,7 +34,10 @@ def body_of(module: Module, owner: Def | ast.If) -> Body:
         line = (statements[0].end_lineno or 0) + 1
     top = after_imports = source.line_start(line)
     for statement, following in pairwise(code):
-        if not isinstance(statement, ast.Import | ast.ImportFrom) or following.lineno == statement.end_lineno:
+        if (
+            not isinstance(statement, (ast.Import, ast.ImportFrom))
+            or following.lineno == statement.end_lineno
+        ):
             break
         after_imports = source.line_start((statement.end_lineno or 0) + 1)
     return Body(Span(top, top), after_imports, source.indent_at(code[0].lineno))

@@ -16,6 +16,7 @@ from dagfix_codemods.analysis.module import Module, Site, mentions
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.stability import is_immutable, process_changes, reads_environment
 from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Prime
 from dagfix_codemods.model import Refusal, Refused
@@ -104,7 +105,7 @@ def _is_callback(function: Site) -> bool:
     """Not a sensor's callable or an operator's method, which are hooks too."""
     return any(
         role is Role.HOOK
-        and not isinstance(node, Def | ast.ClassDef)
+        and not isinstance(node, (Def, ast.ClassDef))
         and getattr(module.parents[node], "arg", "") != "python_callable"
         for role, (module, node) in callers(*function)
     )
@@ -156,4 +157,4 @@ def _is_acted_on(module: Module, read: ast.expr) -> bool:
     """`frame.dropna(inplace=True)`: a method that is called for its effect."""
     statement = module.scopes.statement(read)
     call = statement.value if isinstance(statement, ast.Expr) else None
-    return isinstance(call, ast.Call) and read in ast.walk(call.func) and not is_logging(module, call)
+    return isinstance(call, ast.Call) and read in walk(call.func) and not is_logging(module, call)

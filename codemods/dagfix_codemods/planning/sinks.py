@@ -15,6 +15,7 @@ from dagfix_codemods.analysis.leaks import WHOLE, leak
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
@@ -219,7 +220,7 @@ def _parameter_reads(sink: Sink) -> list[Site] | None:
         )
     module, node = function
     landing = None if passed_as is None else parameter(Callee(module, node, bound=False), passed_as)
-    parameters = [landing] if landing else [arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+    parameters = [landing] if landing else [arg for arg in walk(node.args) if isinstance(arg, ast.arg)]
     return [Site(module, read) for arg in parameters for read in module.scopes.symbol_of[arg].reads]
 
 

@@ -198,7 +198,7 @@ def _is_made_text(module: Module, node: ast.expr) -> bool:
 
 def _item(value: Value, key: object, default: object, site: Site, viewer: Module) -> Value:
     spelt = jinja.constant(default, _QUOTE)
-    if not isinstance(key, str | int) or (default is not _ABSENT and spelt is None):
+    if not isinstance(key, (str, int)) or (default is not _ABSENT and spelt is None):
         reason = f"{site.seen_from(viewer)} picks a part of it by a computed key"
         raise Refused(Refusal("computed-key", reason, "look it up inside the task"))
     expression = jinja.item(value.expression, key, _QUOTE)

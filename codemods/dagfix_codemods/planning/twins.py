@@ -94,7 +94,7 @@ def _twin(
     source = home.source
     span = source.span(returned)
     if not all(
-        isinstance(e, Replace | Inline) and e.path == home.path and span.start < e.span.start < span.end
+        isinstance(e, (Replace, Inline)) and e.path == home.path and span.start < e.span.start < span.end
         for e in edits
     ):
         return None

@@ -12,6 +12,7 @@ from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.lookups import CACHED_GET
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.edits import AddBlock, Create, Edit, NeedImport, Replace
 from dagfix_codemods.model import Fix, Refusal
 from dagfix_codemods.planning.places import is_free, is_placed, spell
@@ -61,7 +62,7 @@ def through_own_cache(module: Module, calls: list[ast.Call]) -> Fix | Refusal:
     if _defines_cache(module):
         return _checked(module, calls, source.text, edits, "this file")
     deepcopy = spell(module, "copy", "deepcopy")
-    root = next(node for node in ast.walk(calls[0].func) if isinstance(node, ast.Name))
+    root = next(node for node in walk(calls[0].func) if isinstance(node, ast.Name))
     symbol = module.scopes.symbol_of.get(root)
     at_top = symbol and not symbol.scope.parent and all(isinstance(b, ast.alias) for b in symbol.bindings)
     if (
@@ -143,7 +144,7 @@ def _checked(
 def _import_line(module: Module) -> int:
     """Where the import goes if a file extends `sys.path` before it imports its helpers, or else 0."""
     leading = leading_imports(module.source)
-    later = [s for s in module.tree.body if isinstance(s, ast.Import | ast.ImportFrom) and s not in leading]
+    later = [s for s in module.tree.body if isinstance(s, (ast.Import, ast.ImportFrom)) and s not in leading]
     return (later[-1].end_lineno or 0) + 1 if later and "sys.path" in module.source.text else 0
 
 

@@ -22,7 +22,7 @@ _LEAVE = f"never change it in place; then silence this with `# dagfix: ignore[{N
 def check(module: Module) -> Iterator[Finding]:
     for literal in candidates(module):
         items = [(key, _spelt_out(module, value)) for key, value in items_of(literal)]
-        mutable = [(key, value) for key, value in items if isinstance(value, ast.List | ast.Dict | ast.Set)]
+        mutable = [(key, value) for key, value in items if isinstance(value, (ast.List, ast.Dict, ast.Set))]
         name = _global_name(module, literal)
         if not mutable and not (name and _may_be_shared(module, name)):
             continue

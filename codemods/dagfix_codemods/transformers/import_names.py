@@ -18,7 +18,7 @@ def edit_names(code: str, edits: Sequence[EditImport], indent: str, newline: str
     """`code` is one import statement, of which at least one name remains."""
     config = cst.PartialParserConfig(default_newline=newline)
     statement = cst.ensure_type(cst.parse_statement(code, config), cst.SimpleStatementLine).body[0]
-    assert isinstance(statement, cst.Import | cst.ImportFrom)
+    assert isinstance(statement, (cst.Import, cst.ImportFrom))
     assert not isinstance(statement.names, cst.ImportStar)
     old = list(statement.names)
     opening = statement.lpar if isinstance(statement, cst.ImportFrom) else None

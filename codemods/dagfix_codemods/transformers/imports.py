@@ -81,7 +81,7 @@ def leading_imports(source: Source) -> list[_Import]:
     """The file's first run of top-level imports."""
     found = []
     for statement in source.tree.body:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             found.append(statement)
         elif found or not isinstance(statement, ast.Expr) or not isinstance(statement.value, ast.Constant):
             break

@@ -1,0 +1,53 @@
+"""The ways down a syntax tree. Those of `ast` ask every field of every node, and take three times as long."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import Any
+
+#: The common nodes that bind nothing themselves. A child may be None.
+CHILDREN: dict[type, Callable[[Any], Iterable[Any]]] = {
+    **dict.fromkeys((ast.Expr, ast.Return, ast.Starred), lambda node: (node.value,)),
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), attrgetter("elts")),
+    **dict.fromkeys((ast.JoinedStr, ast.BoolOp), attrgetter("values")),
+    ast.Assign: lambda node: (*node.targets, node.value),
+    ast.AnnAssign: attrgetter("target", "annotation", "value"),
+    ast.AugAssign: attrgetter("target", "value"),
+    ast.Assert: attrgetter("test", "msg"),
+    ast.Raise: attrgetter("exc", "cause"),
+    ast.If: lambda node: (node.test, *node.body, *node.orelse),
+    ast.For: lambda node: (node.target, node.iter, *node.body, *node.orelse),
+    ast.Try: lambda node: (*node.body, *node.handlers, *node.orelse, *node.finalbody),
+    ast.With: lambda node: (*node.items, *node.body),
+    ast.withitem: attrgetter("context_expr", "optional_vars"),
+    ast.Subscript: attrgetter("value", "slice"),
+    ast.BinOp: attrgetter("left", "right"),
+    ast.UnaryOp: lambda node: (node.operand,),
+    ast.Compare: lambda node: (node.left, *node.comparators),
+    ast.IfExp: attrgetter("test", "body", "orelse"),
+    ast.Dict: lambda node: (*node.keys, *node.values),
+    ast.FormattedValue: attrgetter("value", "format_spec"),
+}
+
+
+_ALL_CHILDREN: dict[type, Callable[[Any], Iterable[Any]]] = {
+    **CHILDREN,
+    **dict.fromkeys((ast.Name, ast.Constant), lambda _: ()),
+    **dict.fromkeys((ast.Attribute, ast.keyword), CHILDREN[ast.Expr]),
+    ast.Call: lambda node: (node.func, *node.args, *node.keywords),
+}
+
+
+def children(node: ast.AST) -> Iterable[ast.AST]:
+    """Without operators and contexts."""
+    return filter(None, _ALL_CHILDREN.get(type(node), ast.iter_child_nodes)(node))
+
+
+def walk(node: ast.AST) -> list[Any]:
+    """A node and all that it holds, level by level."""
+    found = [node]
+    for each in found:
+        found += children(each)
+    return found

@@ -9,6 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from dagfix import terminal
 from dagfix.errors import EXIT_ERROR, DagfixError, cause, unknown
@@ -28,6 +29,9 @@ COMMANDS = {
 DEFAULT_COMMAND = "check"
 
 EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 130, 141
+
+#: Adding an argument makes a formatter, and one with no width loads shutil and its archive formats.
+_FIXED_WIDTH = partial(argparse.HelpFormatter, width=80)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -73,17 +77,19 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     """Give `parser` the arguments of `command`, and its function as `args.run`."""
     module = importlib.import_module(COMMANDS[command][0])
     parser.description = module.__doc__
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.allow_abbrev = False
     parser.set_defaults(run=module.run)
     module.add_arguments(parser)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
 
 
 def _run(argv: list[str]) -> int:
     if argv and argv[0].isalpha() and argv[0] not in COMMANDS and not os.path.lexists(argv[0]):
         raise DagfixError(unknown("command or path", argv[0], COMMANDS))
     command = argv.pop(0) if argv and argv[0] in COMMANDS else DEFAULT_COMMAND
-    parser = argparse.ArgumentParser(prog="dagfix" if command == DEFAULT_COMMAND else f"dagfix {command}")
+    parser = argparse.ArgumentParser(
+        prog="dagfix" if command == DEFAULT_COMMAND else f"dagfix {command}", formatter_class=_FIXED_WIDTH
+    )
     configure(parser, command)
     if command == DEFAULT_COMMAND:
         listing = "".join(f"  {name:<13}{summary}\n" for name, (_, summary) in COMMANDS.items())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -101,6 +100,8 @@ def _fixed(results: Results) -> Iterator[Line]:
     notes = (f"  {each.path}: {each.fix.note}" for each in results.fixed if each.fix and each.fix.note)
     yield from dict.fromkeys(notes)
     if keys := results.runtime_keys:
+        import textwrap
+
         yield "The fix reads these Variables at run time. To check their values, pass --variables FILE."
         listing = ", ".join(key if key.isidentifier() else repr(key) for key in keys)
         yield from (

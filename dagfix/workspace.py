@@ -29,6 +29,8 @@ from dagfix_codemods.rules import RULES
 from dagfix_codemods.settings import Settings
 
 _FLAGS = ("select", "extend-select", "ignore", "unsafe-fixes", "airflow-version")
+#: Searching for each of this many names is quicker than reading every import.
+_FEW_LINKS = 20
 
 
 class Options(NamedTuple):
@@ -177,14 +179,12 @@ class Workspace:
         inside = {path: real for path, real in self.listing.links.items() if real.is_relative_to(self.root)}
         if not inside:
             return {}
-        texts = (text for _, text in self.files.readable(self.files))
+        names = {path: Path(path.removesuffix("/__init__.py")).stem for path in inside}
+        few = set(names.values()) if len(inside) < _FEW_LINKS else {""}
+        texts = (text for _, text in self.files.readable(self.files) if any(name in text for name in few))
         lines = (line for text in texts for line in re.findall(r"\b(?:from|import) +(?:\([^)]*|.*)", text))
         words = set(re.findall(r"\w+", "\n".join(lines)))
-        return {
-            path: real
-            for path, real in inside.items()
-            if Path(path.removesuffix("/__init__.py")).stem in words
-        }
+        return {path: real for path, real in inside.items() if names[path] in words}
 
 
 def open_workspaces(paths: Sequence[str | Path], options: Options | None = None) -> list[Workspace]:

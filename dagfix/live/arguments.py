@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 
 from dagfix import arguments
 
@@ -48,7 +47,7 @@ def seconds(text: str) -> float:
     try:
         value = float(text)
     except ValueError:
-        value = math.nan
+        value = 0
     if not 0 < value < 10**6:
         raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, not {text!r}")
     return value

@@ -12,11 +12,7 @@ from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import OLDEST_SUPPORTED_MINOR, Version
 from dagfix_codemods.source import SourceError
 
-_PIN_FILE = regex(
-    r".*(?:requirements|constraints).*\.(?:txt|in|lock)|pyproject\.toml|setup\.(?:py|cfg)|Pipfile"
-    r"|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|.*(?:Dockerfile|Containerfile).*|.*\.dockerfile"
-    r"|(?:docker-)?compose.*\.ya?ml"
-)
+_PIN_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.lock", "poetry.lock", "pdm.lock")
 _NUMBER = r"(\d+)(?:\.(\d+))?"
 _PACKAGE = r"apache[-_]airflow(?:[-_]core)?"
 _REQUIREMENT = regex(rf"{_PACKAGE}(?:\[[^]]*\])? *\(?((?: *(?:[=~!<>]=|[<>]) *[\d.*]+\w* *,?)+)", re.I)
@@ -58,8 +54,13 @@ def parse(text: str) -> tuple[Version, ...]:
 
 def may_pin_airflow(path: str) -> bool:
     folder, _, name = path.rpartition("/")
-    is_listed = f"/{folder}".endswith("/requirements") and name.endswith((".txt", ".in"))
-    return is_listed or _PIN_FILE.fullmatch(name) is not None
+    if name.endswith((".txt", ".in", ".lock")) and name not in _PIN_FILES:
+        return "requirements" in name or "constraints" in name or f"/{folder}".endswith("/requirements")
+    if name.endswith((".yml", ".yaml")):
+        return name.startswith(("environment.y", "compose", "docker-compose"))
+    return (
+        name in _PIN_FILES or "Dockerfile" in name or "Containerfile" in name or name.endswith(".dockerfile")
+    )
 
 
 def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:

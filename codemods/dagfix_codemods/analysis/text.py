@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
-from string import Formatter
 
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.regex import regex
@@ -87,6 +86,8 @@ def _percent(form: str, right: ast.expr) -> Parts | None:
 
 
 def _format(form: str, call: ast.Call) -> Parts | None:
+    from string import Formatter
+
     try:
         fields = list(Formatter().parse(form))
     except ValueError:

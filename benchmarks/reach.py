@@ -69,7 +69,7 @@ def with_dagfix(folder: Path) -> Project:
     """`repeated-variable` is left out: it merges sites, but they stay at parse time."""
     project = open_project(folder)
     rules = frozenset(rule.name for rule in engine.enabled_rules(project.settings)) - {"repeated-variable"}
-    project = Project(project.files, project.settings._replace(rules=rules), project.name)
+    project = project.with_settings(project.settings._replace(rules=rules))
     return project.with_changes(engine.fix(project, project.python_files).changes)
 
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _NOT_LITERAL = regex(r"\[.*\]|\\.|[*?/!\s]")
-#: What fnmatch does not read as git does.
-_READ_DIFFERENTLY = regex(r"\\|\[[\^:]|\[.*/")
+#: What fnmatch does not read as pathspec does.
+_READ_DIFFERENTLY = regex(r"\\|\[[\^:!]|\[.*/")
 
 
 class Patterns:

@@ -13,6 +13,7 @@ from dagfix.errors import cause
 from dagfix.patterns import Patterns
 from dagfix.root import is_shared
 from dagfix_codemods.airflow.versions import may_pin_airflow
+from dagfix_codemods.analysis.attachments import ATTACHMENTS
 
 #: Starts the name of every file that a write leaves behind if it is killed.
 SCRATCH_PREFIX = ".dagfix-write-"
@@ -32,6 +33,8 @@ class Listing:
 
     def __init__(self) -> None:
         self.files: list[str] = []
+        #: Notebooks, scripts and data, which are only ever searched.
+        self.attachments: list[str] = []
         #: Listed, since they may import other files, but ignored by git and so not to be checked.
         self.ignored: set[str] = set()
         #: For each listed file that is reached through a symlink, the real file.
@@ -114,6 +117,8 @@ class _Walker:
                 self._add(entry, folder)
             elif name.startswith(SCRATCH_PREFIX) and not folder.link_homes:
                 self.listing.scratch.append(folder.prefix + name)
+            elif name.endswith(ATTACHMENTS):
+                self.listing.attachments.append(folder.prefix + name)
         return found
 
     def _is_project(self, folder: _Folder, entries: Collection[str]) -> bool:

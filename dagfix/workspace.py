@@ -98,7 +98,12 @@ class Workspace:
 
     @cached_property
     def project(self) -> Project:
-        return Project(self.files, self.settings, self.root.name)
+        return self.project_with(self.settings)
+
+    def project_with(self, settings: Settings) -> Project:
+        return Project(
+            self.files, settings, self.root.name, ProjectFiles(self.root, self.listing.attachments)
+        )
 
     @cached_property
     def paths(self) -> list[str]:

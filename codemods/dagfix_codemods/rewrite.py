@@ -12,6 +12,7 @@ from dagfix_codemods.airflow.discovery import SAFE_MODE_NOTE, passes_safe_mode
 from dagfix_codemods.analysis.annotations import quoted_names
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.analysis.registration import imports_builder, outside_builder
 from dagfix_codemods.analysis.scopes import Scopes, Symbol
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Create, Defer, Edit, Replace
@@ -119,7 +120,10 @@ def _hidden_by_safe_mode(old: Module, new: Module) -> bool:
         and not passes_safe_mode(new.source.text, version.major)
         for version in old.settings.airflow
     )
-    return lost and old.project.layout.is_scanned(old.path)
+    project, path = old.project, old.path
+    if not lost or not project.layout.is_scanned(path):
+        return False
+    return project.is_dag_file(path) or imports_builder(project, path) or outside_builder(old) is not None
 
 
 def _check(old: Module, new: Module) -> None:

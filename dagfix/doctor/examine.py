@@ -68,7 +68,7 @@ def examine(project: Project, path: str, *, version_known: bool) -> Diagnosis:
 def _on_the_other_version(project: Project, major: int) -> Project:
     def narrowed() -> Project:
         others = tuple(version for version in project.settings.airflow if version.major != major)
-        return Project(project.files, project.settings._replace(airflow=others), project.name)
+        return project.with_settings(project.settings._replace(airflow=others))
 
     other = project.fact(("without Airflow", major), narrowed)
     other.release()

@@ -10,7 +10,6 @@ from dagfix.doctor.model import Cause, Diagnosis, Kind
 from dagfix.errors import DagfixError
 from dagfix.workspace import Workspace, locate
 from dagfix_codemods.airflow import versions
-from dagfix_codemods.analysis.project import Project
 
 
 class Patient:
@@ -32,7 +31,7 @@ class Patient:
             airflow=stated or workspace.settings.airflow,
             dag_folders=_dag_folders(workspace),
         )
-        self.project = Project(workspace.files, settings, workspace.root.name)
+        self.project = workspace.project_with(settings)
 
     def examine(self, path: str) -> Diagnosis:
         self.project.release()

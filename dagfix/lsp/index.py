@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from dagfix.files import Content, ProjectFiles
-from dagfix.walk import walk
+from dagfix.walk import Listing, walk
 from dagfix.workspace import Options, Workspace
 from dagfix_codemods import engine
 from dagfix_codemods.model import Outcome
@@ -18,7 +18,7 @@ _UNLISTED_SETTINGS = ("ruff.toml", ".ruff.toml")
 class Index:
     def __init__(self, root: Path, given: Path, options: Options, buffers: Mapping[Path, str]) -> None:
         self.workspace = workspace = Workspace(root, [given], options)
-        self._stamps = self._stamp(workspace.listing.files)
+        self._stamps = self._stamp(workspace.listing)
         #: The files whose text comes from the editor.
         self._open: set[str] = set()
         for path, text in self._own(buffers).items():
@@ -52,7 +52,7 @@ class Index:
     def matches_disk(self) -> bool:
         """Whether no file has come, gone or changed, other than by saving a buffer."""
         listing = walk(self.workspace.root, self.workspace.given)
-        before, self._stamps = self._stamps, self._stamp(listing.files)
+        before, self._stamps = self._stamps, self._stamp(listing)
         changed = {path for path, _ in before.items() ^ self._stamps.items()}
         return changed <= self._open and listing.ignored == self.workspace.listing.ignored
 
@@ -64,8 +64,9 @@ class Index:
             path: buffers[at] for path, at in inside.items() if path in workspace.files or not at.exists()
         }
 
-    def _stamp(self, paths: Iterable[str]) -> dict[str, tuple[int, ...] | None]:
-        return {path: _stamp(f"{self.workspace.root}/{path}") for path in (*paths, *_UNLISTED_SETTINGS)}
+    def _stamp(self, listing: Listing) -> dict[str, tuple[int, ...] | None]:
+        paths = (*listing.files, *listing.attachments, *_UNLISTED_SETTINGS)
+        return {path: _stamp(f"{self.workspace.root}/{path}") for path in paths}
 
 
 def _stamp(location: str) -> tuple[int, ...] | None:

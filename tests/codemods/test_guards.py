@@ -89,6 +89,45 @@ LEFT = {
         "return spark is SparkSession.getActiveSession()",
         "done-for-effect",
     ),
+    "secret-from-a-hook": (
+        "from airflow.providers.http.hooks.http import HttpHook\nlink = HttpHook().get_connection('a')",
+        "return link.password",
+        "secret-to-xcom",
+    ),
+    "uri-from-a-hook": (
+        "from airflow.providers.postgres.hooks.postgres import PostgresHook\nURI = PostgresHook().get_uri()",
+        "return {'target': URI}",
+        "secret-to-xcom",
+    ),
+    "secret-in-a-new-connection": (
+        f"from airflow.models import Connection\n{SECRET}",
+        "return Connection(password=KEY).get_uri()",
+        "secret-to-xcom",
+    ),
+    "secret-in-a-database-url": (
+        f"from sqlalchemy.engine import URL\n{SECRET}",
+        "return str(URL.create('a', 'b', KEY))",
+        "secret-to-xcom",
+    ),
+    "secret-in-a-nested-dict": (
+        SECRET,
+        "job = {}\njob.setdefault('env', {})['k'] = KEY\nreturn job",
+        "secret-to-xcom",
+    ),
+    "secret-pushed-by-another-name": (SECRET, "push = context().xcom_push\npush('k', KEY)", "secret-to-xcom"),
+    "submodule-that-a-sibling-package-loads": (
+        "import google.auth\nfrom google.cloud import storage\n"
+        "def sign():\n    google.auth.transport.requests.Request()",
+        "storage.Client()",
+        "side-effect",
+    ),
+    "threads-would-race-into-a-package": (
+        "from concurrent.futures import ThreadPoolExecutor\nfrom pandas.tseries.offsets import BDay\n"
+        "def due():\n    return BDay(1)",
+        "ThreadPoolExecutor().submit(due)",
+        "threads-or-session",
+    ),
+    "docstring-on-the-def-line": ('import pandas\ndef f(): "doc"; return pandas', "f()", "one-line"),
     "section-of-credentials": (
         "CONFIG = Variable.get('config', deserialize_json=True)",
         "return CONFIG['postgres']",
@@ -129,6 +168,11 @@ def test_left_alone(name):
             "return ids",
         ),
         (f"import subprocess\n{SECRET}", "return subprocess.run(['dump', KEY]).returncode"),
+        ("import google.auth\nfrom google.cloud import storage", "google.auth.default(), storage.Client()"),
+        (
+            "import threading\nimport pandas\ndef f():\n    return pandas",
+            "threading.Thread(target=f).start()",
+        ),
         ("import pandas\nfrom typing import cast", "return cast('pandas.Series', None)"),
     ],
 )
@@ -172,3 +216,66 @@ def test_a_key_suggests_a_script_by_whole_words(key, is_fixed):
     top = "from airflow.operators.bash import BashOperator\n"
     top += f"BashOperator(task_id='a', bash_command='env', env={{'A': Variable.get('{key}')}})"
     assert bool(outcome(top, "pass").changes) == is_fixed
+
+
+SETTINGS = "from airflow.models import Variable\n\nZONE = Variable.get('zone')\nOWNER = 'data'\n"
+TAKES_IT = "from settings import OWNER, ZONE"
+SERVICE = "from airflow.listeners import hookimpl\nfrom airflow.timetables.base import Timetable\n" + TAKES_IT
+
+#: The top of the DAG file, its task's body, and another file that decides the matter.
+BY_ANOTHER_FILE = {
+    "timetable": (
+        "from settings import OWNER",
+        "pass",
+        {"plugins/days.py": f"{SERVICE}\nclass Days(Timetable):\n    def run(self):\n        log(ZONE)"},
+    ),
+    "listener": (
+        "from settings import OWNER",
+        "pass",
+        {"plugins/alerts.py": f"{SERVICE}\n@hookimpl\ndef on_dag_run_failed():\n    log(ZONE)"},
+    ),
+    "notebook": (TAKES_IT, "return ZONE", {"report.ipynb": '{"source": ["from settings import ZONE\\n"]}'}),
+    "shell-script": (
+        TAKES_IT,
+        "return ZONE",
+        {"run.sh": "python <<END\nimport settings\nsettings.ZONE\nEND"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BY_ANOTHER_FILE)
+def test_another_file_keeps_a_setting_in_place(name):
+    top, body, other = BY_ANOTHER_FILE[name]
+    assert "dags/settings.py" in outcome(top, body, {"dags/settings.py": SETTINGS}).changes
+    assert outcome(top, body, {"dags/settings.py": SETTINGS, **other}).changes == {}
+
+
+@pytest.mark.parametrize(("imports", "is_fixed"), [("", False), ("import boto3\n    ", True)])
+def test_a_helper_may_borrow_a_submodule(imports, is_fixed):
+    helper = f"import botocore\ndef retries():\n    {imports}return botocore.config.Config()\n"
+    result = outcome(
+        "import boto3\nfrom aws import retries", "boto3.client(retries())", {"dags/aws.py": helper}
+    )
+    assert bool(result.changes) == is_fixed
+
+
+def test_a_file_is_not_first_read_after_an_unknown_call_in_another_module():
+    helper = "import pandas\nOLD = pandas.read_csv('p')\ndef added():\n    return len(OLD)\n"
+    top = "from stats import added\nfrom vendor import sync"
+    assert outcome(top, "return added()", {"dags/stats.py": helper}).changes
+    assert not outcome(top, "sync('p')\nreturn added()", {"dags/stats.py": helper}).changes
+
+
+def test_the_shared_cache_is_not_put_among_the_plugins():
+    plugin = "from airflow.models import Variable\ndef lane():\n    return 'a' in Variable.get('lane')\n"
+    top = "from lanes import lane\nif lane() and Variable.get('lane') and Variable.get('lane', 1):\n    pass"
+    assert list(outcome(top, "pass", {"plugins/lanes.py": plugin}).changes) == ["dags/flow.py"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "end"), [("dags", "will appear"), ("old", "if Airflow is given this file")]
+)
+def test_a_dag_is_said_to_appear_only_in_the_dag_folder(folder, end):
+    text = "from airflow.decorators import dag\n@dag(schedule=None)\ndef sales():\n    pass\n"
+    [fixed] = outcome("", "pass", {f"{folder}/sales.py": text}).fixed
+    assert fixed.fix.note.endswith(end)

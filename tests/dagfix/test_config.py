@@ -1,5 +1,4 @@
 import re
-from dataclasses import fields
 
 import pytest
 
@@ -72,7 +71,7 @@ def test_the_example_in_the_manual_sets_every_key_that_it_shows(tmp_path):
     assert found.public_modules == ("shared.settings",)
 
 
-@pytest.mark.parametrize("name", [each.name.replace("_", "-") for each in fields(Config)])
+@pytest.mark.parametrize("name", [name.replace("_", "-") for name in Config._fields])
 def test_every_key_is_in_the_manual(name):
     assert f"`{name}`" in (CHECKOUT / "docs/configuration.md").read_text()
 

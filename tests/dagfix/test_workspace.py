@@ -174,3 +174,9 @@ def test_a_file_that_cannot_be_read_is_named_and_the_rest_are_fixed(tmp_path, cr
     ran = dagfix(tmp_path, "--fix")
     assert ran.code == 2 and ran.err.startswith("dags/bad.py") and message in ran.err
     assert (tmp_path / "dags/sales.py").read_text() == FAST
+
+
+def test_a_notebook_that_takes_a_name_keeps_it_in_place(tmp_path):
+    notebook = '{"source": ["from sales import pd\\n"]}'
+    ran = dagfix(make(tmp_path, {"dags/sales.py": SLOW, "notes/look.ipynb": notebook}))
+    assert "notes/look.ipynb may take it from this module" in ran.out

@@ -1,7 +1,6 @@
 """Generated programs behave the same in real Airflow after any of their fixes. See long_run.py for more."""
 
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -55,9 +54,8 @@ with DAG("flow", schedule=None):
 def test_a_planted_fault_is_found_and_minimised(live, monkeypatch, old, new, kind):
     def faulty(project, paths, fix=engine.fix):
         outcome = fix(project, paths)
-        return replace(
-            outcome, changes={path: text.replace(old, new) for path, text in outcome.changes.items()}
-        )
+        outcome.changes = {path: text.replace(old, new) for path, text in outcome.changes.items()}
+        return outcome
 
     monkeypatch.setattr(engine, "fix", faulty)
     program = Program({"dags/flow.py": SAMPLE}, has_export=False, subset=0)

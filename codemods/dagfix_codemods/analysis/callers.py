@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -74,6 +75,22 @@ def callers(module: Module, function: Function) -> list[Caller]:
         found = [c._replace(role=Role.ESCAPE) if c.role is Role.CALL else c for c in found]
         return found or [Caller(Role.ESCAPE, here)]
     return found
+
+
+def has_unseen_callers(module: Module, function: Function) -> bool:
+    """Whether code may call it by a computed name, from a template, or on an object that it was handed."""
+    if isinstance(function, ast.Lambda):
+        return False
+    if not _is_method(module, function):
+        return uses(module, module.scopes.symbol_of[function]).hidden is not None
+    project, attribute = module.project, f".{function.name}"
+    searched = {module.path, *project.imports.dependents(module.path)}
+    for path in searched.union(*map(project.imports.loads, searched)):
+        text = project.text(path)
+        unseen = rf"\{{[{{%][^}}\n]*\{attribute}\b" if path in searched else rf"\{attribute}\("
+        if "getattr(" in text or (attribute in text and re.search(unseen, text)):
+            return True
+    return False
 
 
 def _before_rebinding(module: Module, function: Def, reads: list[Site]) -> list[Site]:

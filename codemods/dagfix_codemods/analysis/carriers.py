@@ -12,7 +12,7 @@ from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.runs import Run, run_around
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
-from dagfix_codemods.analysis.stability import instability
+from dagfix_codemods.analysis.stability import instability, overriding_star
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
@@ -159,7 +159,7 @@ def _objections(carrier: Carrier, inside: set[ast.AST]) -> Iterator[Refusal]:
     module = carrier.module
     scope = module.scopes.scope(carrier.statement)
     for symbol in carrier.symbols:
-        other = next((b for b in symbol.bindings if b not in inside), None)
+        other = next((b for b in symbol.bindings if b not in inside), None) or overriding_star(module, symbol)
         if (other or symbol.scope is not scope) and not _is_scratch(module, symbol):
             reason = f"line {getattr(other or carrier.statement, 'lineno', 0)} assigns `{symbol.name}` too"
             yield Refusal("rebound", reason, "give each value a name of its own")

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from dagfix_codemods.analysis.attachments import attachment_taking
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Package, remembered
 from dagfix_codemods.analysis.scopes import Scope
 from dagfix_codemods.analysis.string_names import names_in_text
+from dagfix_codemods.analysis.text import UNKNOWN, may_equal, text_of
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
@@ -45,6 +47,10 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
     if other := _named_in_string(module, name) or _changed_by_test(module, name):
         step = "patch the name where it is defined, or import it directly"
         yield Refusal("patched", f"{other} patches or loads it by name", step)
+    if other := attachment_taking(project, path, name):
+        yield Refusal("re-exported", f"{other} may take it from this module", "have it import its own")
+    if other := _loaded_by_computed_name(module, name):
+        yield Refusal("dynamic-access", f"{other} may load {path} by its name", "import the module directly")
     if place := project.fact(("module as a value", path), lambda: _used_as_value(module)):
         yield Refusal("dynamic-access", f"{place} uses the whole module as a value", _NAME_IT)
 
@@ -98,6 +104,34 @@ def _named_in_string(module: Module, name: str) -> str | None:
         ):
             return path
     return None
+
+
+def _loaded_by_computed_name(module: Module, name: str) -> str | None:
+    """By `import_module("config." + ENV)`, or by `exec` of the file's text."""
+    project, dotted = module.project, stem(module.path).split("/")
+    spellings = [".".join(dotted[start:]) for start in range(len(dotted))]
+    for path, pattern in project.fact("computed imports", lambda: list(_computed_imports(project))):
+        if any(may_equal(pattern, spelling) for spelling in spellings):
+            users = (path, *project.imports.dependents(path))
+            if any(re.search(rf"\.{name}\b|\b(?:vars|dir)\(|__dict__", project.text(p)) for p in users):
+                return path
+    for path in project.containing("exec("):
+        text = project.text(path)
+        if path != module.path and f"{dotted[-1]}.py" in text and re.search(rf"\b{name}\b", text):
+            return path
+    return None
+
+
+def _computed_imports(project: Project) -> Iterator[tuple[str, str]]:
+    """Each file with the name that it loads, where source shows a part of that."""
+    for path in dict.fromkeys(project.containing("import_module") + project.containing("__import__")):
+        loader = None if project.layout.is_test(path) else project.module_or_none(path)
+        for function in ("importlib.import_module", "builtins.__import__") if loader else ():
+            assert loader is not None
+            for call in loader.calls_by_name.get(function, ()):
+                pattern = text_of(loader, call.args[0]).lstrip(".") if call.args else ""
+                if pattern.strip(f"{UNKNOWN}."):
+                    yield path, pattern
 
 
 def _changed_by_test(module: Module, name: str) -> str | None:

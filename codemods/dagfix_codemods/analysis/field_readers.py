@@ -7,6 +7,7 @@ import re
 from functools import partial
 
 from dagfix_codemods.analysis.callers import callers
+from dagfix_codemods.analysis.calls import callee, parameter, passed_to
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.project import Project
@@ -33,6 +34,21 @@ def direct_reader(construction: Site, names: set[str]) -> Site | None:
                 further = [Site(module, parent)]
             case ast.Call(ast.Attribute(owner, "append")) if symbol := module.scopes.symbol_of.get(owner):
                 further = uses(module, symbol).reads
+            case ast.Attribute(_, "get" | "pop" | "values") if isinstance(module.parents[parent], ast.Call):
+                further = [Site(module, module.parents[parent])]
+            case ast.Assign([ast.Attribute(_, name)]):
+                further = [
+                    Site(module, held)
+                    for held in module.scopes.attributes[name]
+                    if isinstance(held.ctx, ast.Load)
+                ]
+            case ast.Call() | ast.keyword() if (passed := passed_to(module, node)) and (
+                helper := callee(module, passed[0])
+            ):
+                landing = parameter(helper, passed[1])
+                further = (
+                    uses(helper.module, helper.module.scopes.symbol_of[landing]).reads if landing else []
+                )
             case ast.Return() if function := module.scopes.function(parent):
                 further = [site for _, site in callers(module, function) if isinstance(site.node, ast.Call)]
         todo += (site for site in further if site not in seen)
@@ -50,7 +66,7 @@ def other_reader(module: Module, field: str) -> str | None:
             quoted = set(re.findall(r"""["']([\w.-]+)["']""", project.text(path)))
             related = path in builders or any(stem(each).rpartition("/")[2] in quoted for each in builders)
         else:
-            related = not builders.isdisjoint((path, *project.imports.dependents(path)))
+            related = project.imports.meet(module.path, path)
         if related or path.endswith("airflow_local_settings.py"):
             return path
     return None

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.callers import Role, callers, has_unseen_callers
 from dagfix_codemods.analysis.calls import (
     Callee,
     callee,
@@ -234,16 +234,18 @@ class _Walker:
             last_name(getattr(d, "func", d)) not in harmless for d in function.decorator_list
         ):
             yield obstacle(site, self.viewer)
-        for role, caller in callers(module, function):
+        found = callers(module, function)
+        if not found or has_unseen_callers(module, function):
+            reason = (
+                f"{site.seen_from(self.viewer)} returns it from a function that other code may call later"
+            )
+            yield Refusal("unknown-timing", reason, "look it up inside the task")
+        for role, caller in found:
             time = when(*caller)
-            if (
-                role is not Role.CALL
-                or not isinstance(caller.node, ast.Call)
-                or time & (When.TASK | When.UNKNOWN)
-            ):
-                yield self._read_later(caller, time | When.UNKNOWN)
-            elif When.PARSE in time:
+            if role is Role.CALL and isinstance(caller.node, ast.Call) and time & ~When.OUTSIDE == When.PARSE:
                 yield caller, held._replace(frames=())
+            else:
+                yield self._read_later(caller, time | When.UNKNOWN)
 
     def _default(self, site: Site, signature: ast.arguments, held: Held) -> Iterator[_Step]:
         module, node = site

@@ -48,6 +48,11 @@ class ImportGraph:
         """The files that import this one at any time, directly or not."""
         return _closure(path, lambda p: (edge.importer for edge in self.edges_to(p)), self._dependents)
 
+    def meet(self, first: str, second: str) -> bool:
+        """Whether one process may import both files."""
+        ours, theirs = self.dependents(first), self.dependents(second)
+        return first == second or first in theirs or second in ours or not ours.isdisjoint(theirs)
+
     def loaders(self, path: str) -> set[str]:
         """The files whose import also imports this one."""
         return _closure(path, self.direct_loaders, self._loaders)

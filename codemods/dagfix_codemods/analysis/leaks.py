@@ -29,7 +29,7 @@ _PART = "part"
 #: What another package made with a secret, such as a response: it gives the secret back only if asked.
 _OBJECT = "object"
 _GIVES_IT_BACK = regex(
-    r"url|uri|dsn|headers|password|render_as_string|__dict__|args|stdout|stderr|communicate"
+    r"(?:get_)?(?:url|uri|dsn|headers|password)|render_as_string|__dict__|args|stdout|stderr|communicate"
 )
 
 _DROPS = regex(r"builtins\.(?:len|bool|int|float|sum|round|abs|any|all|isinstance|print|open)$")
@@ -39,6 +39,9 @@ _HOLDS_CREDENTIALS = regex(
     r"|redis|oracle|snowflake|smtp|s?ftp|aws|s3|api)$",
     re.IGNORECASE,
 )
+#: Objects whose text holds the password that they were made with.
+_SPELLS_IT_OUT = regex(r"sqlalchemy\..*(?:URL|URL\.create|make_url)$|(?:yarl|httpx)\.URL|furl\.")
+_HANDS_OUT_SECRET = regex(r"get_(?:uri|\w*(?:url|password|secret|token|credentials?|key)\w*)$")
 _BUILDS_TEXT = ("format", "join", "replace", "substitute", "render", "get", "check_output")
 _Step = tuple[Site, str]
 
@@ -49,6 +52,12 @@ def secrecy(module: Module, found: Lookup) -> str | None:
     if UNKNOWN in found.key_text or is_sensitive(found.key_text, module.settings):
         return WHOLE
     return None if found.is_json is False else JSON
+
+
+def hook_secrecy(call: ast.Call) -> str | None:
+    """For a method of a hook or client, which fetches a connection and so masks its secrets."""
+    method = last_name(call.func)
+    return CONNECTION if method == "get_connection" else WHOLE if _HANDS_OUT_SECRET.match(method) else None
 
 
 def leak(starts: Iterable[Site], kind: str) -> Site | None:
@@ -141,6 +150,8 @@ def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
         yield from ((Site(module, node), kind) for node in loads)
     elif isinstance(target, ast.Subscript):
         yield from _stored(module, target.value, WHOLE)
+    elif isinstance(target, ast.Call) and isinstance(target.func, ast.Attribute):  # `a.setdefault(...)[k] = `
+        yield from _stored(module, target.func.value, WHOLE)
     elif symbol := module.scopes.symbol_of.get(target):
         yield from ((site, kind) for site in uses(module, symbol).reads)
     for item in getattr(target, "elts", ()):
@@ -149,8 +160,15 @@ def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
 
 def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterator[_Step | Site]:
     name, method, here = module.qualified(call.func), last_name(call.func), Site(module, call)
-    if method == "xcom_push" or name == "airflow.XCom.set":
+    alias = module.value_of(call.func)
+    if (
+        method == "xcom_push"
+        or name == "airflow.XCom.set"
+        or (alias and "xcom_push" in ast.unparse(alias.node))
+    ):
         yield here
+    elif name == "airflow.Connection":
+        yield here, CONNECTION
     elif name == "builtins.print" and (file := argument(call, "file")):
         yield from _stored(module, file, WHOLE)
     elif name in ("subprocess.run", "subprocess.Popen", "subprocess.call", "subprocess.check_call"):
@@ -167,7 +185,7 @@ def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterat
     ):
         if not _DROPS.match(name):
             yield here, kind if name in ("json.loads", "builtins.dict", "copy.deepcopy") else WHOLE
-    elif module.defined_as(call.func) or (not name and method in _BUILDS_TEXT):
+    elif module.defined_as(call.func) or _SPELLS_IT_OUT.match(name) or (not name and method in _BUILDS_TEXT):
         yield here, WHOLE
     elif name:
         yield here, _OBJECT

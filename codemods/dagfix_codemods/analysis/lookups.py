@@ -176,7 +176,9 @@ def writer_of(project: Project, key: str, near: set[str], *, at_parse_time: bool
     for path, line, written, early in project.fact("variable writers", lambda: _writers(project)):
         if (early or not at_parse_time) and may_equal(written, key):
             users = {path, *project.imports.dependents(path)}
-            if users & near or (early and any(users & project.imports.dependents(other) for other in near)):
+            # A helper that sets whatever key it is given counts beside a reader only if someone names ours.
+            is_ours = early or UNKNOWN not in written or any(key in project.text(user) for user in users)
+            if users & near or (is_ours and any(project.imports.meet(path, other) for other in near)):
                 return f"{path}:{line}"
     return None
 

@@ -228,6 +228,13 @@ class Module:
     def star_imports(self) -> list[ast.alias]:
         return [statement.names[0] for statement in self.scopes.imports if statement.names[0].name == "*"]
 
+    def star_meanings(self, star: ast.alias, name: str) -> tuple[Meaning, ...] | None:
+        """What an `import *` gives under a name. None if it is from outside the project."""
+        statement = self.parents[star]
+        places = self.project.locator.find(self.path, statement.module or "", statement.level)
+        found = tuple(m for place in places for m in self._member(Package(place), name))
+        return None if not places else () if found == (f"builtins.{name}",) else found
+
     def _bound(self, symbol: Symbol) -> tuple[Meaning, ...]:
         found: tuple[Meaning, ...] = ()
         for binding in symbol.bindings:
@@ -244,13 +251,10 @@ class Module:
     def _unbound(self, name: str) -> tuple[Meaning, ...]:
         outside = ""
         for star in reversed(self.star_imports):
-            statement = self.parents[star]
-            places = self.project.locator.find(self.path, statement.module or "", statement.level)
-            found = tuple(m for place in places for m in self._member(Package(place), name))
-            if found and found != (f"builtins.{name}",):
+            if found := self.star_meanings(star, name):
                 return found
-            if not places and not outside.startswith("airflow"):
-                outside = f"{statement.module}.{name}"
+            if found is None and not outside.startswith("airflow"):
+                outside = f"{self.parents[star].module}.{name}"
         if hasattr(builtins, name):
             return (f"builtins.{name}",)
         return (outside,) if outside else ()

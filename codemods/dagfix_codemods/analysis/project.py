@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -24,8 +25,16 @@ _MANY_FILES = 1000
 
 
 class Project:
-    def __init__(self, files: Mapping[str, str], settings: Settings, name: str = "") -> None:
+    def __init__(
+        self,
+        files: Mapping[str, str],
+        settings: Settings,
+        name: str = "",
+        attachments: Mapping[str, str] | None = None,
+    ) -> None:
+        """`attachments` keeps the files that are only searched apart from the rest."""
         self.files = files
+        self._attachments = files if attachments is None else attachments
         self.settings = settings
         #: The root folder's name, under which the project may be imported as a package.
         self.name = name
@@ -45,7 +54,7 @@ class Project:
         """The project with these texts in place. Only what they may alter is worked out again."""
         layers = self.files.maps if isinstance(self.files, ChainMap) else [{}, self.files]
         files = ChainMap({**layers[0], **changes}, *cast("list[Any]", layers[1:]))
-        changed = Project(files, self.settings, self.name)
+        changed = Project(files, self.settings, self.name, self._attachments)
         changed._parsed = {path: kept for path, kept in self._parsed.items() if path not in changes}
         edited = frozenset(path for path in changes if path.endswith(".py"))
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
@@ -73,6 +82,14 @@ class Project:
             except SourceError:
                 return ""
         return text
+
+    def attachments(self, endings: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+        for path in sorted(path for path in self._attachments if path.endswith(endings)):
+            with suppress(SourceError):
+                yield path, self._attachments[path]
+
+    def with_settings(self, settings: Settings) -> Project:
+        return Project(self.files, settings, self.name, self._attachments)
 
     def module(self, path: str) -> Module:
         """Raises SourceError if the file cannot be read or parsed."""

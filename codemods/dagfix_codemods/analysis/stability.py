@@ -9,6 +9,7 @@ from functools import partial
 from dagfix_codemods.analysis.calls import last_name, passed_to
 from dagfix_codemods.analysis.effects import change_to, functions_called, io_made
 from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
 from dagfix_codemods.analysis.module import Definition, Module, Site, mentions, remembered
 from dagfix_codemods.analysis.parse_calls import in_loop
@@ -44,6 +45,19 @@ def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> 
             if not _runs_before(module, call, statement):
                 reason = f"line {call.lineno} may change what it reads, later in the same parse"
                 return Refusal("input-changes", reason, "do both in one task")
+    return None
+
+
+def overriding_star(module: Module, symbol: Symbol) -> ast.alias | None:
+    """A later `import *` that may give a global another value, as a file of local settings does."""
+    for star in module.star_imports if symbol.scope is module.scopes.top else ():
+        source = module.parents[star].module or ""
+        if star.lineno < getattr(symbol.bindings[0], "lineno", 0):
+            continue
+        given = module.star_meanings(star, symbol.name)
+        unseen = given is None and not (is_standard(source) or source.startswith("airflow"))
+        if unseen or (given and given != module.name_meanings(symbol)):
+            return star
     return None
 
 
@@ -98,7 +112,9 @@ def _rebinding(read: Site, statement: Site) -> Site | None:
     symbol = module.scopes.symbol_of.get(read.node)
     if symbol is None or isinstance(symbol.scope.node, Comprehension):
         return None
-    if all(isinstance(binding, ast.alias) for binding in symbol.bindings):
+    if (star := overriding_star(module, symbol)) and module.star_meanings(star, symbol.name):
+        return Site(module, star)
+    if len(module.name_meanings(symbol)) == 1 and all(isinstance(b, ast.alias) for b in symbol.bindings):
         return None
     for binding in symbol.bindings:
         if isinstance(binding, ast.arg):

@@ -23,9 +23,10 @@ from dagfix_codemods.source import Span, comments
 from dagfix_codemods.transformers.splice import shares_line
 
 
-def announcement(dags: list[Dag]) -> str:
+def announcement(module: Module, dags: list[Dag]) -> str:
     said = (f"{dag.title} ({f'schedule: {dag.schedule}' if dag.schedule else 'no schedule'})" for dag in dags)
-    return f"{', '.join(dict.fromkeys(said))} will appear"
+    outside = module.project.layout.dag_folder(module.path) is None
+    return f"{', '.join(dict.fromkeys(said))} will appear" + " if Airflow is given this file" * outside
 
 
 def appearance_hazard(module: Module, dag: Dag) -> Refusal | None:
@@ -74,7 +75,7 @@ def add_call(module: Module, function: Def, dags: list[Dag], *, bind: bool) -> F
         if dag.function and not isinstance(dag.node, ast.Call) and not module.settings.at_least(3):
             end = module.source.span(dag.node).end
             edits.append(Replace(module.path, Span(end, end), "()"))  # Airflow 2 has no bare `@dag`
-    return Fix(f"Add `{code}`", tuple(edits), note=announcement(dags))
+    return Fix(f"Add `{code}`", tuple(edits), note=announcement(module, dags))
 
 
 def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
@@ -102,7 +103,7 @@ def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
         )
         # An id that is also one of the file's names would replace it.
         unsafe = any(may_equal(each, name) for each in ids for name in module.scopes.top.symbols)
-        fix = Fix(f"Add `{code}`", (edit,), unsafe=unsafe, note=announcement(dags))
+        fix = Fix(f"Add `{code}`", (edit,), unsafe=unsafe, note=announcement(module, dags))
     elif why is Loss.DISCARDED and len(lost[0].calls) > 1 and not in_loop(module, node):
         name = next(
             (n for each in lost if (n := re.sub(r"\W", "_", f"{each.id}_dag").lower()).isidentifier()), ""
@@ -116,7 +117,7 @@ def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
             return unclear
         start = source.span(statement).start
         edit = Replace(module.path, Span(start, start), f"{name} = ")
-        fix = Fix(f"Keep it as `{name}`", (edit,), note=announcement(dags))
+        fix = Fix(f"Keep it as `{name}`", (edit,), note=announcement(module, dags))
     else:
         return unclear
     return next(filter(None, (appearance_hazard(module, dag) for dag in dags)), None) or fix

@@ -26,7 +26,7 @@ from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.hazards import hazard
 from dagfix_codemods.planning.places import body_of, edit_import, is_free, is_placed, spell_cache
 from dagfix_codemods.planning.priming import primes
-from dagfix_codemods.source import Span
+from dagfix_codemods.source import Span, comments
 
 
 class Deferral:
@@ -70,12 +70,20 @@ class _Planner:
         self.kept: dict[Carrier, bool] = {}
         #: The task functions that get a copy, or None for an accessor.
         self.entries: dict[Carrier, list[Def] | None] = {}
+        #: Unused, but more than a look-up: they become accessors, and nothing of theirs is lost.
+        self.parked: set[Carrier] = set()
         for carrier in self._leaves_first():
             children = [child for _, child in carrier.derived if child in self.kept]
             self.needed[carrier] = on_demand or bool(carrier.late) or any(self.needed[c] for c in children)
             stays = bool(carrier.early) or any(self.kept[c] for c in children)
             self.kept[carrier] = stays and not on_demand and carrier not in dropped
-            self.entries[carrier] = None if on_demand else self._entries(carrier)
+            is_used = carrier.late or any(self.needed[c] and c not in self.parked for c in children)
+            if not (on_demand or is_used) and (
+                self.needed[carrier] or (not stays and _is_worth_keeping(carrier))
+            ):
+                self.parked.add(carrier)
+                self.needed[carrier] = True
+            self.entries[carrier] = None if on_demand or carrier in self.parked else self._entries(carrier)
 
     def _leaves_first(self) -> Iterator[Carrier]:
         members = set(self.family)
@@ -101,7 +109,7 @@ class _Planner:
         for carrier in self.family:
             if self.kept[carrier] and not self.needed[carrier]:
                 continue
-            if refusal := hazard(carrier, self.root, self.needed[carrier]):
+            if refusal := hazard(carrier, self.root, self.needed[carrier] and carrier not in self.parked):
                 raise Refused(refusal)
             if self.kept[carrier] and (change := _early_change(carrier)):
                 reason = (
@@ -151,7 +159,7 @@ class _Planner:
                 Replace(site.module.path, Span(start, end), f"{name}()", in_copies=site in moving)
             )
         done.edits += self._imports(carrier, symbol, name, reads)
-        done.edits += primes(carrier, name, self.root.module)
+        done.edits += primes(carrier, name, reads, self.root.module)
         value = (
             module.assigned_to(symbol.bindings[0])
             if isinstance(statement, (ast.Assign, ast.AnnAssign))
@@ -201,6 +209,14 @@ class _Planner:
         """Whether an import takes a function or class, which no fix removes."""
         symbols = [module.scopes.top.symbols.get(name) for name in names]
         return any(symbol and isinstance(symbol.bindings[0], (Def, ast.ClassDef)) for symbol in symbols)
+
+
+def _is_worth_keeping(carrier: Carrier) -> bool:
+    """Whether it holds a comment, or settings of its own in a dict or list."""
+    source, value = carrier.module.source, getattr(carrier.statement, "value", None)
+    start, end = source.span(carrier.statement)
+    has_comment = comments(source.text[start:end] + source.after(end))
+    return len(carrier.symbols) == 1 and bool(has_comment or isinstance(value, (ast.Dict, ast.List)))
 
 
 def _early_change(carrier: Carrier) -> Site | None:

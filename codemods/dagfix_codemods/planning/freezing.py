@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from dagfix_codemods.analysis.attachments import TEMPLATES, attachment_matching
 from dagfix_codemods.analysis.default_args import Journey, Sharing, copy_made, is_listed, item_taken
 from dagfix_codemods.analysis.email_readers import email_reader
 from dagfix_codemods.analysis.module import Module, Site
@@ -15,6 +16,7 @@ from dagfix_codemods.planning.places import is_placed, spell
 from dagfix_codemods.source import STRING_OR_COMMENT, Span, comments
 
 _PROXY = "MappingProxyType"
+_EMAIL_IN_SCRIPT = r"AIRFLOW_CTX_DAG_EMAIL|\{\{[^}\n]*(?:task\.|default_args\W+)email\b"
 
 
 def freeze_email(module: Module, value: ast.List, way: Journey) -> Fix | Refusal:
@@ -29,6 +31,8 @@ def freeze_email(module: Module, value: ast.List, way: Journey) -> Fix | Refusal
     if variable := module.project.containing("AIRFLOW_CTX_DAG_EMAIL"):
         reason = f"{variable[0]} reads AIRFLOW_CTX_DAG_EMAIL, whose text would change"
         return Refusal("read-elsewhere", reason, step)
+    if script := attachment_matching(module.project, TEMPLATES, _EMAIL_IN_SCRIPT):
+        return Refusal("read-elsewhere", f"{script} prints the list, whose text would change", step)
     if found := email_reader(module.project, way.paths):
         place = f"line {found[1]}" if found[0] == module.path else f"{found[0]}:{found[1]}"
         return Refusal("read-elsewhere", f"{place} may read the list from a task or its DAG", step)

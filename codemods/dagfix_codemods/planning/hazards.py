@@ -6,10 +6,10 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.effects import calls_made, io_made
 from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.io import io_of
-from dagfix_codemods.analysis.leaks import WHOLE, leak, secrecy
+from dagfix_codemods.analysis.leaks import WHOLE, hook_secrecy, leak, secrecy
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup, direct_lookup, lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site, mentions
@@ -118,6 +118,12 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
     can_fail = any(io_of(*site) or _is_required(lookup(*site)) for site in calls)
     if can_fail and (handler := handler_above(carrier.site)):
         yield handled_error(handler, viewer)
+    for site in calls:
+        if (kind := hook_secrecy(site.node)) and io_of(*site) and not lookup(*site):
+            yield from _leaks(site, kind, "its secret", viewer)
+    if needed and (hook := _hook_before_task(carrier)):
+        reason = f"{hook} has a hook that runs before the task, and may change what {here} reads"
+        yield Refusal("input-changes", reason, "read it in the task by hand, if the hook leaves it alone")
     for site, made in lookups_made(module, statement):
         yield from filter(None, [lookup_hazard(site, made, viewer)])
         yield from _lookup_hazards(carrier, site, made, viewer)
@@ -151,10 +157,23 @@ def _lookup_hazards(carrier: Carrier, site: Site, made: Lookup, viewer: Module) 
         reason = f'{writer} may set "{made.label}", and would then read back its own value'
         yield Refusal("variable-is-set", reason, "read it at the top of the task, before it is set")
     kind = secrecy(module, made)
-    if kind and (escape := leak([site], kind)):
-        place = escape.seen_from(viewer)
-        reason = f'{place} may put "{made.label}" into XCom, where the next task would not mask it'
-        yield Refusal("secret-to-xcom", reason, "have each task fetch the secret itself")
+    if kind:
+        yield from _leaks(site, kind, f'"{made.label}"', viewer)
     if kind == WHOLE and not readers and not any(each.early for each in carrier.family()):
         reason = f'nothing uses "{made.label}", but fetching it makes every task mask its value'
         yield Refusal("masks-secret", reason, "delete the line if no task can print that value")
+
+
+def _leaks(site: Site, kind: str, what: str, viewer: Module) -> Iterator[Refusal]:
+    if escape := leak([site], kind):
+        reason = f"{escape.seen_from(viewer)} may put {what} into XCom, where the next task would not mask it"
+        yield Refusal("secret-to-xcom", reason, "have each task fetch the secret itself")
+
+
+def _hook_before_task(carrier: Carrier) -> str | None:
+    """A file whose tasks run code between the parse and their own body, if the carrier reads data."""
+    if all(made.connects for made in io_made(*carrier.site)):
+        return None
+    project, path = carrier.module.project, carrier.module.path
+    hooked = project.containing("pre_execute") + project.containing("on_execute_callback")
+    return next((other for other in hooked if project.imports.meet(path, other)), None)

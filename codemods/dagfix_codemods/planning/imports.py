@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from dagfix_codemods.airflow.packages import imported_for_effect
 from dagfix_codemods.analysis.annotations import (
@@ -22,6 +23,7 @@ from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.parse_calls import place_of, runs_on_import, runs_while_parsing
+from dagfix_codemods.analysis.routes import is_near_threads, thread_starter
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.submodules import borrowed_submodule
 from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
@@ -81,8 +83,8 @@ class _Move:
         self._require_gain()
         for alias in self.aliases:
             if other := borrowed_submodule(module, self.symbol, imported_name(module, alias), self.functions):
-                name = module.qualified(other)
-                reason = f"line {other.lineno} uses `{name}`, which only this import may be loading"
+                name = other.module.qualified(other.node)
+                reason = f"{other.seen_from(module)} uses `{name}`, which only this import may be loading"
                 raise Refused(Refusal("side-effect", reason, f"import `{name}` by its own name"))
         outermost = [
             f for f in self.functions if not any(a in self.functions for a, _ in module.scopes.ancestors(f))
@@ -197,7 +199,21 @@ class _Move:
                     "isolated-task", reason, f"import it inside `{function.name}`, which fails without it"
                 )
             )
+        if self._may_race and (start := thread_starter(Site(module, read))):
+            reason = f"{start.seen_from(module)} may run `{function.name}` in a thread, and deadlock on it"
+            raise Refused(
+                Refusal(
+                    "threads-or-session", reason, "import it at the top of the task, before the threads start"
+                )
+            )
         self.functions.setdefault(function, read)
+
+    @cached_property
+    def _may_race(self) -> bool:
+        """Two threads that enter one package by different modules each hold the lock that the other needs."""
+        module = self.module
+        entries = (getattr(module.parents[alias], "module", None) or alias.name for alias in self.aliases)
+        return any("." in entry for entry in entries) and is_near_threads(module)
 
     def _with_statement(self, read: ast.expr) -> None:
         move = move_to_tasks(self.module, read, False)

@@ -11,6 +11,7 @@ from itertools import pairwise
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Def, bound_name
 from dagfix_codemods.edits import Body, CopyImport, EditImport, NeedImport
+from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.source import Span
 from dagfix_codemods.transformers.imports import first_line, leading_imports
 
@@ -23,7 +24,10 @@ def body_of(module: Module, owner: Def | ast.If) -> Body:
     start = source.span(code[0]).start
     if (before := source.before(start)).strip():
         indent = source.indent_at(owner.lineno) + source.indent
-        if code is not statements and not source.before(source.span(statements[0]).start).strip():
+        if code is not statements:
+            if source.before(source.span(statements[0]).start).strip():
+                reason = f"line {owner.lineno} holds a `def`, its docstring and its code"
+                raise Refused(Refusal("one-line", reason, "give the docstring a line of its own"))
             indent = source.indent_at(statements[0].lineno)
         space = len(before) - len(before.rstrip().removesuffix(";"))
         return Body(Span(start - space, start), start, indent, one_line=True)
@@ -63,8 +67,14 @@ def edit_import(module: Module, alias: ast.alias, *, remove: bool, add: str = ""
 
 @remembered
 def names_in_use(module: Module) -> frozenset[str]:
-    bound = {name for scope in module.scopes.of.values() for name in scope.symbols}
-    return frozenset({*bound, *module.scopes.unbound, *dir(builtins), *keyword.kwlist})
+    """In the file, and in those that take all its names with `import *`."""
+    project, names, paths = module.project, {*dir(builtins), *keyword.kwlist}, [module.path]
+    for path in paths:
+        if each := module if path == module.path else project.module_or_none(path):
+            names.update(each.scopes.unbound, *(scope.symbols for scope in each.scopes.of.values()))
+        takers = (edge.importer for edge in project.imports.edges_to(path) if edge.names == ("*",))
+        paths += set(takers).difference(paths)
+    return frozenset(names)
 
 
 def is_free(module: Module, name: str) -> bool:

@@ -13,6 +13,7 @@ from dagfix_codemods.analysis.handlers import handler_around
 from dagfix_codemods.analysis.io import Io, io_of
 from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module, Site, mentions
+from dagfix_codemods.analysis.routes import THREADS, escapes, routes, service_function
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.stability import is_immutable, process_changes, reads_environment
 from dagfix_codemods.analysis.timing import When, when
@@ -24,7 +25,7 @@ from dagfix_codemods.planning.places import body_of
 from dagfix_codemods.regex import regex
 
 #: With any of these, the thread of an accessor's first call matters, or the session that is open then.
-_THREADS_OR_SESSION = ("threading", "ThreadPool", "concurrent.futures", "_session", "settings.Session")
+_THREADS_OR_SESSION = (*THREADS, "_session", "settings.Session")
 #: These send a function to another process, which has no Airflow to ask.
 _SHIPS_FUNCTIONS = (
     *("pyspark", "dask", "import ray", "from ray", "apache_beam", "joblib", "multiprocessing"),
@@ -37,14 +38,21 @@ _WRITES = regex(
 _PASS_IT = "fetch it in the task, and pass it as an argument"
 
 
-def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
-    """Raises Refused if a task needs that call and cannot be given it."""
-    functions, steps = _routes([read for each in carrier.family() for read in each.late])
+def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module) -> Iterator[Prime]:
+    """`readers` are the reads that call the accessor. Raises Refused if one cannot be served."""
+    late = [read for each in carrier.family() for read in each.late]
+    late += (read for read in readers if when(*read) & (When.TASK | When.UNKNOWN))
+    if service := service_function([*late, *readers]):
+        reason = f"{service.seen_from(viewer)} runs in a service such as the scheduler, not in a task"
+        raise Refused(
+            Refusal("runs-in-service", reason, "keep that code's settings in a module of their own")
+        )
+    functions, steps = routes(list(dict.fromkeys(late)))
     modules = {site.module for site in functions}
     if coroutine := next((site for site in functions if isinstance(site.node, ast.AsyncFunctionDef)), None):
         reason = f"the coroutine at {coroutine.seen_from(viewer)} needs it, and must not block"
         raise Refused(Refusal("async-user", reason, _PASS_IT))
-    if any(mentions(module, _SHIPS_FUNCTIONS) for module in modules) and any(map(_escapes, functions)):
+    if any(mentions(module, _SHIPS_FUNCTIONS) for module in modules) and any(map(escapes, functions)):
         reason = "a function that uses it may be sent to another process, which cannot fetch it"
         raise Refused(Refusal("other-process", reason, _PASS_IT))
     io = io_made(*carrier.site)
@@ -58,11 +66,12 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
         cause, risk = "threads-or-session", "in a thread or database session"
     elif _goes_stale(carrier, io, functions):
         cause, risk = "input-changes", "after changing what it is computed from"
-    elif (_may_raise(carrier) and any(handler_around(*step) for step in steps)) or (
-        reads_data
-        and any(effect_in(owner, code) for owner, function in functions for code in _body(function))
+    elif reads_data and any(
+        effect_in(owner, code) for owner, function in functions for code in _body(function)
     ):
-        cause = risk = ""  # a handler or an unknown call comes first: worth a line, but not a refusal
+        cause, risk = "input-changes", "after a call that may change what it reads"
+    elif _may_raise(carrier) and any(handler_around(*step) for step in steps):
+        cause = risk = ""  # a handler comes first: worth a line, but not a refusal
     else:
         return
     for module, function in functions:
@@ -74,31 +83,6 @@ def primes(carrier: Carrier, accessor: str, viewer: Module) -> Iterator[Prime]:
         elif cause:
             reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk}"
             raise Refused(Refusal(cause, reason, _PASS_IT))
-
-
-def _routes(reads: list[Site]) -> tuple[list[Site], list[Site]]:
-    """The functions that hold these reads or lead to them at task time, and each read or call on the way."""
-    calls: list[Site] = []
-    seen, todo = set(), _functions_around(reads)
-    for function in todo:
-        if function not in seen:
-            seen.add(function)
-            sites = [
-                site for role, site in callers(*function) if role in (Role.CALL, Role.ESCAPE, Role.NAMESAKE)
-            ]
-            calls += sites
-            todo += _functions_around(sites)
-    # Outermost first, so that each answer serves the next.
-    steps = [*reads, *reversed([site for site in reversed(calls) if When.TASK in when(*site)])]
-    return list(dict.fromkeys(_functions_around(steps))), steps
-
-
-def _functions_around(sites: list[Site]) -> list[Site]:
-    return [Site(module, function) for module, node in sites if (function := module.scopes.function(node))]
-
-
-def _escapes(function: Site) -> bool:
-    return any(role is Role.ESCAPE for role, _ in callers(*function))
 
 
 def _is_callback(function: Site) -> bool:
@@ -115,7 +99,7 @@ def _is_delicate(function: Site) -> bool:
     module, node = function
     names = [module.qualified(call.func) for call in module.scopes.calls_in.get(node, ())]
     names += [module.qualified(decorator) for decorator in getattr(node, "decorator_list", ())]
-    return _escapes(function) or any(name.startswith("airflow.") and "ession" in name for name in names)
+    return escapes(function) or any(name.startswith("airflow.") and "ession" in name for name in names)
 
 
 def _may_raise(carrier: Carrier) -> bool:

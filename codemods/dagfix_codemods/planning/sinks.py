@@ -5,14 +5,18 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.jinja import holds_jinja, is_plain_spot
+from dagfix_codemods.analysis.attachments import DATA, attachment_matching
 from dagfix_codemods.analysis.calls import Callee, argument, parameter, task_kind_of
+from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.field_readers import direct_reader, other_reader
 from dagfix_codemods.analysis.flow import Sink
 from dagfix_codemods.analysis.leaks import WHOLE, leak
 from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.analysis.tree import walk
@@ -20,6 +24,8 @@ from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
 _SCRIPT_FIELD = regex(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
+#: Further fields that people fill from a file. In any other, a name that Airflow would load is a mistake.
+_FILE_FIELD = regex(r"(?:^|_)(?:file|template|body|config|configuration|json|spec|content|message|text)$")
 _SCRIPT_WORD = regex(r"templ\w*|tmpl|jinja2?|(?:script|sql|query|cmd|command)s?|queries")
 #: A key that ends in one of these is about a script, and does not hold one.
 _DATA_WORD = regex(
@@ -31,6 +37,7 @@ _RENDERING = regex(
     r"render_template_as_native_obj(?!['\"]?\s*[=:]\s*False)|jinja_environment_kwargs"
     r"|\.template_(?:fields|ext)\s*\+?=|user_defined_macros[^\n]*['\"](?:var|conn)['\"]"
 )
+_RENDERING_KEY = r"render_template_as_native_obj(?!['\"]?\s*[=:]\s*[Ff]alse)|jinja_environment_kwargs"
 _TASK_TEMPLATE_EXT = {"bash": (".sh", ".bash"), "virtualenv": (".txt",), "branch_virtualenv": (".txt",)}
 _TEMPLATED_TASKS = ("python", "branch", "short_circuit", "sensor", "external_python", *_TASK_TEMPLATE_EXT)
 _TESTS = ast.BoolOp | ast.If | ast.IfExp | ast.Compare | ast.UnaryOp
@@ -77,6 +84,10 @@ def _field(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
                 f"{place} passes it to a @task.{kind}",
                 "pass a template if it renders one",
             )
+        (home, function), text = sink.task[0], sink.call.module.source.text_of(sink.call.node)
+        if "templates_exts" in text + "".join(map(home.source.text_of, function.decorator_list)):
+            reason = f"{place} passes it to a task that loads files by `templates_exts`"
+            yield Refusal("script-file", reason, "keep the name fixed, and template the script's text")
         return
     if name == "default_args":
         reason = f"{place} passes it in `default_args`, which not every operator renders"
@@ -116,8 +127,9 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
         yield Refusal("inside-jinja", reason, "write the look-up into that template by hand")
     kind = task_kind_of(*sink.task[0]) if sink.task else None
     endings = tuple(sink.operator.template_ext if sink.operator else _TASK_TEMPLATE_EXT.get(kind or "", ()))
-    if after.endswith(endings):
-        reason = f"{place} makes it part of a script's file name, which Airflow does not render"
+    if (is_name := after.endswith(endings)) or (endings and _may_name_script(sink)):
+        verb = "makes" if is_name else "may make"
+        reason = f"{place} {verb} it part of a script's file name, which Airflow does not render"
         yield Refusal("script-file", reason, "keep the name fixed, and template the script's text")
     at_end = not after.replace(UNKNOWN, "")
     for value in (*cargo.defaults, *([] if cargo.shown is None else [cargo.shown])):
@@ -142,6 +154,15 @@ def _text(sink: Sink, cargo: Cargo, place: str) -> Iterator[Refusal]:
             f"{place} ends `{sink.field}` with it, where its value could name a script file or hold Jinja"
         )
         yield Refusal("value-unknown", reason, _SHOW_VALUE)
+
+
+def _may_name_script(sink: Sink) -> bool:
+    """As `f"sql/{ENV}/{name}"` does, where source does not show how `name` ends."""
+    held = sink.held
+    if not held.after.endswith(UNKNOWN) or re.search(r"[\s=]|://", held.before + held.after):
+        return False
+    field = next((key for key in reversed(held.keys) if isinstance(key, str)), sink.field)
+    return bool(_SCRIPT_FIELD.search(field) or _FILE_FIELD.search(field))
 
 
 def _suggests_script(key: str) -> bool:
@@ -232,7 +253,7 @@ def unusual_rendering(module: Module) -> Refusal | None:
         suspects = project.search(_sets_rendering, _sets_rendering)
         users = {module.path, *project.imports.dependents(module.path)}
         for path in (p for p in suspects if not project.layout.is_test(p)):
-            if path in users or not users.isdisjoint(project.imports.dependents(path)):
+            if project.imports.meet(module.path, path):
                 match = suspects[path]
                 line = project.text(path).count("\n", 0, match.start()) + 1
                 if "native" in match[0]:
@@ -241,9 +262,28 @@ def unusual_rendering(module: Module) -> Refusal | None:
                 return Refusal(
                     "other-jinja", f"{path}:{line} changes how templates render", "look it up inside the task"
                 )
-        return None
+        return _configured_rendering(project, users)
 
     return project.fact(("rendering", module.path), find)
+
+
+def _configured_rendering(project: Project, users: set[str]) -> Refusal | None:
+    """`DAG(**config)` may take its way of rendering from a file of data."""
+    related = users.union(*map(project.imports.loads, users))
+    if not any(
+        project.fact(("unpacks", path), partial(_unpacks_into_dag, project, path)) for path in related
+    ):
+        return None
+    if not (path := attachment_matching(project, DATA, _RENDERING_KEY)):
+        return None
+    reason = f"{path} changes how templates render, and a DAG may be given that"
+    return Refusal("other-jinja", reason, "look it up inside the task")
+
+
+def _unpacks_into_dag(project: Project, path: str) -> bool:
+    suspect = project.layout.defines_dag(path) and "**" in project.text(path)
+    module = project.module_or_none(path) if suspect else None
+    return module is not None and not all(dag.arguments.complete for dag in dags_in(module))
 
 
 def _sets_rendering(text: str) -> re.Match[str] | None:

@@ -10,7 +10,7 @@ from dagfix_codemods.analysis.effects import calls_made
 from dagfix_codemods.analysis.flow import Frame
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered
-from dagfix_codemods.analysis.scopes import Symbol
+from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when, when_called
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Inline, Replace
@@ -33,7 +33,7 @@ def call_twin(module: Module, call: ast.Call) -> Fix | None:
         return None
     home, function = target.module, target.function
     returned = _returned(home, function)
-    if returned is None or not when_called(home, function) & When.TASK:
+    if returned is None or not _is_called_later(home, function):
         return None
     try:
         text = _twin(home, function, returned, Frame(Site(module, call), function, None))
@@ -60,6 +60,12 @@ def callers_take_twin(module: Module, node: ast.AST) -> bool:
     return all(
         role is Role.CALL and isinstance(site.node, ast.Call) and call_twin(*site) for role, site in early
     )
+
+
+def _is_called_later(module: Module, function: Def) -> bool:
+    """By a task, a script, or code that nothing seems to reach."""
+    times = (when(*site) for _, site in callers(module, function))
+    return bool(when_called(module, function) & When.TASK) or any(not time & MAYBE_PARSE for time in times)
 
 
 def _returned(module: Module, function: ast.AST) -> ast.Return | None:

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.airflow.names import is_callback_argument
+from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.dags import Dag
 from dagfix_codemods.analysis.default_args import Journey, Sharing, Use, candidates, items_of, journey
 from dagfix_codemods.analysis.module import Module
@@ -38,7 +39,12 @@ def check(module: Module) -> Iterator[Finding]:
             message = f"`{key}` is a {type(value).__name__.lower()} that every task shares"
             yield module.finding(NAME, value, key, message, remedy)
         sharers = list({dag.node: dag for dag, sharing in way.dags if sharing is Sharing.SAME}.values())
-        if name and _are_several(sharers) and module.parents[literal] is module.parents[name]:
+        if (
+            name
+            and _are_several(sharers)
+            and module.parents[literal] is module.parents[name]
+            and not _copies_a_proxy(module, literal)
+        ):
             message = f"`{name.id}` is one dict for several DAGs: a change for one could reach the rest"
             yield module.finding(NAME, name, name.id, message, freeze_dict(module, name, literal, way))
 
@@ -63,6 +69,16 @@ def _global_name(module: Module, literal: ast.expr) -> ast.Name | None:
 
 def _may_be_shared(module: Module, name: ast.Name) -> bool:
     return len(module.scopes.symbol_of[name].reads) > 1 or bool(module.project.imports.edges_to(module.path))
+
+
+def _copies_a_proxy(module: Module, literal: ast.expr) -> bool:
+    """`dict(FROZEN)` is what the fix itself writes, and freezing that again helps nobody."""
+    source = module.value_of(literal.args[0]) if isinstance(literal, ast.Call) and literal.args else None
+    return bool(
+        source
+        and not items_of(literal)
+        and last_name(getattr(source.node, "func", literal)) == "MappingProxyType"
+    )
 
 
 def _are_several(dags: list[Dag]) -> bool:

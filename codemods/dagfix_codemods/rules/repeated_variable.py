@@ -28,7 +28,8 @@ def check(module: Module) -> Iterator[Finding]:
     repeats = [
         r for path in payers for r in repeats_in(project, path, _stays) if not r.spots.isdisjoint(early)
     ]
-    helpers = sorted({path for r in repeats for path, _, _ in r.spots if project.imports.edges_to(path)})
+    paths = {path for r in repeats for path, _, _ in r.spots}
+    helpers = sorted(path for path in paths if project.imports.edges_to(path) and not _is_plugin(path))
     for group in _merged(repeats):
         own = [early[spot] for spot in sorted(group.spots) if spot in early]
         own = [call for call in own if is_wanted(module, NAME, call.lineno, call.end_lineno)]
@@ -48,6 +49,10 @@ def _stays(module: Module, call: ast.Call) -> bool:
     return isinstance(relocate_lookup(module, call), Refusal) and not leaves_with_callers(
         module, call, across_modules=True
     )
+
+
+def _is_plugin(path: str) -> bool:
+    return "/plugins/" in f"/{path}"
 
 
 def _merged(repeats: list[Repeat]) -> list[Repeat]:
@@ -76,9 +81,7 @@ def _remedy(
             return patched
     if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls)):
         return hoisted
-    if plugin := next(
-        (p for p in (module.path, *project.imports.loaders(module.path)) if "/plugins/" in f"/{p}"), None
-    ):
+    if plugin := next(filter(_is_plugin, (module.path, *project.imports.loaders(module.path))), None):
         reason = f"{plugin} is a plugin, and its process outlives a parse"
         return Refusal("plugin", reason, "fetch it in the DAG file, and pass the value in")
     if not helpers:

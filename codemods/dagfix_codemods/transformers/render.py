@@ -47,7 +47,7 @@ def render(module: Module, edits: Iterable[Edit]) -> str:
     pieces = [piece for piece in needed if isinstance(piece, Piece)]
     if for_types := [copy for copy in copies if copy.into is None]:
         pieces.append(type_checking_block(source, for_types, module.settings.line_length))
-    for block in of(AddBlock):
+    for block in _grouped(of(AddBlock)):
         offset = len(source.text) if block.offset == len(module.source.text) else block.offset
         pieces.append(insert(offset, gap(block.blank_lines) + lines(block.text) + gap(block.blank_lines)))
     pieces += moves.pieces(of(Prime))
@@ -59,6 +59,15 @@ def render(module: Module, edits: Iterable[Edit]) -> str:
     pieces += _arguments(source, of(AddArgument))
     text = settle(splice(source.text, pieces), source.newline)
     return text if ends_in_newline else text.removesuffix(source.newline)
+
+
+def _grouped(blocks: list[AddBlock]) -> Iterable[AddBlock]:
+    """Assignments that are added in one place stand together."""
+    groups: dict[object, AddBlock] = {}
+    for block in blocks:
+        key = block.offset if block.defines else block
+        groups[key] = block._replace(text=groups[key].text + block.text) if key in groups else block
+    return groups.values()
 
 
 def _with_final_newline(source: Source) -> Source:

@@ -1,0 +1,8 @@
+from airflow import DAG
+import general
+
+args = dict(general.args)
+with DAG("flow", schedule=None, default_args=args):
+    pass
+with DAG("e", schedule=None, default_args=args):
+    pass

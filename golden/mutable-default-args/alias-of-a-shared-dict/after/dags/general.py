@@ -1,0 +1,3 @@
+from types import MappingProxyType
+
+args = MappingProxyType({"owner": "x"})

@@ -1,0 +1,2 @@
+def get_conn(name):
+    return f"warehouse:{name}"

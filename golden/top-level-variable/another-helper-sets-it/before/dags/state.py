@@ -1,0 +1,5 @@
+from airflow.models import Variable
+
+
+def advance(v):
+    Variable.set("watermark", v)

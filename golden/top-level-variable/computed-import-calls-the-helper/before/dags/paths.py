@@ -1,0 +1,7 @@
+from airflow.models import Variable
+
+BUCKET = Variable.get("bucket")
+
+
+def landing(table):
+    return f"s3://{BUCKET}/landing/{table}"

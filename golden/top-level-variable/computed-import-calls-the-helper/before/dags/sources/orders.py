@@ -1,0 +1,5 @@
+from paths import landing
+
+
+def run():
+    return landing("orders")

@@ -1,0 +1,1 @@
+BUCKET = "staging-bucket"

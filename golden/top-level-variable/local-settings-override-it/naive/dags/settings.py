@@ -1,0 +1,14 @@
+from functools import cache
+
+from airflow.models import Variable
+
+
+@cache
+def get_bucket():
+    return Variable.get("bucket")
+
+
+try:
+    from local_settings import *  # per-environment overrides
+except ImportError:
+    pass

@@ -1,0 +1,19 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+
+def info(table):
+    name = Variable.get("bucket").lower()
+    return f"{name}/{table}"
+
+
+@task
+def load():
+    TARGET = info("orders")
+
+    return TARGET
+
+
+with DAG("flow", schedule=None):
+    load()

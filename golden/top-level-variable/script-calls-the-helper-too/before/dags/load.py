@@ -1,0 +1,4 @@
+from paths import landing
+
+if __name__ == "__main__":
+    print(landing("orders"))

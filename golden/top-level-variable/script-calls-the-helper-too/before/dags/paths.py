@@ -1,0 +1,5 @@
+from airflow.models import Variable
+
+
+def landing(table):
+    return f"s3://{Variable.get('bucket')}/landing/{table}"

@@ -1,0 +1,13 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+ENV = Variable.get("env")
+
+
+def step(name, script):
+    return BashOperator(task_id=name, bash_command=f"scripts/{ENV}/{script}")
+
+
+with DAG("flow", schedule=None):
+    step("load", "load.sh")

@@ -1,0 +1,3 @@
+import importlib, os
+
+settings = importlib.import_module("config." + os.getenv("ENV", "dev"))

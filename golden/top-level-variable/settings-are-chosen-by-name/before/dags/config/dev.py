@@ -1,0 +1,3 @@
+from config.base import *
+
+DEBUG = True

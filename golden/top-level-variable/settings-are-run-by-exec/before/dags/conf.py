@@ -1,0 +1,4 @@
+# Shared by the DAGs.
+from airflow.models import Variable
+
+BUCKET = Variable.get("bucket")

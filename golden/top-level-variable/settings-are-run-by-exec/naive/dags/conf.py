@@ -1,0 +1,3 @@
+# Shared by the DAGs.
+
+# Airflow only imports files that hold the words "airflow" and "dag".

@@ -1,0 +1,4 @@
+"""Settings that all DAGs share."""
+
+BUCKET = "{{ var.value.bucket }}"
+OWNER = "x"

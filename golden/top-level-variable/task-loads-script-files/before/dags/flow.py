@@ -1,0 +1,14 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+ENV = Variable.get("env")
+
+
+@task(templates_exts=[".sql"])
+def run(sql):
+    return sql
+
+
+with DAG("flow", schedule=None):
+    run(f"sql/{ENV}/orders.sql")

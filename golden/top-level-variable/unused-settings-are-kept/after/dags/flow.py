@@ -1,0 +1,24 @@
+from functools import cache
+
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+from queues import (
+    ORDERS,
+    # RETURNS,  TODO uncomment once infra is ready
+)
+
+
+@cache
+def get_big_cluster():
+    return {
+        # sized for the nightly load
+        "node": Variable.get("big_node"),
+        "workers": 20,  # do not raise
+        "conf": {"spark.sql.shuffle.partitions": 800},
+    }
+
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="a", bash_command=f"echo {ORDERS} --all")

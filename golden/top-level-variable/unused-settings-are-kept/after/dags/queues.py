@@ -1,0 +1,12 @@
+"""Queues that infra gives to the DAGs."""
+
+from functools import cache
+
+from airflow.models import Variable
+
+ORDERS = "{{ var.value.get('orders_queue', 'prod-orders') }}"  # qa
+
+
+@cache
+def get_returns():
+    return Variable.get("returns_queue", "prod-returns-7f3a")  # qa

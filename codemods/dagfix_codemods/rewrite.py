@@ -50,6 +50,7 @@ def rewrite(project: Project, path: str, edits: Sequence[Edit]) -> str:
         raise BrokenEdit(f"the result {error}") from None
     _check(old, new)
     new.forget()
+    project.keep_draft(new)
     return new.source.text
 
 

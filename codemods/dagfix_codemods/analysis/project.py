@@ -20,7 +20,8 @@ from dagfix_codemods.source import Source, SourceError
 T = TypeVar("T")
 
 #: Characters of source whose trees are kept between two files. A tree takes about 80 times its text.
-_TREE_BUDGET = 3_000_000, 1_200_000
+#: The second is for a project of many files, where each of several processes holds that much.
+_TREE_BUDGET = 3_000_000, 800_000
 _MANY_FILES = 1000
 
 
@@ -43,6 +44,7 @@ class Project:
         self.layout = Layout(self.paths, self.text, settings)
         self.imports = ImportGraph(self, {})
         self._parsed: dict[str, tuple[Source, Scopes]] = {}
+        self._drafts: dict[str, tuple[Source, Scopes]] = {}
         self._parsed_size = 0
         self._modules: dict[str, Module | SourceError] = {}
         self._payers: dict[str, list[str]] = {}
@@ -56,6 +58,7 @@ class Project:
         files = ChainMap({**layers[0], **changes}, *cast("list[Any]", layers[1:]))
         changed = Project(files, self.settings, self.name, self._attachments)
         changed._parsed = {path: kept for path, kept in self._parsed.items() if path not in changes}
+        changed._parsed |= {p: kept for p, kept in self._drafts.items() if kept[0].text == changes.get(p)}
         edited = frozenset(path for path in changes if path.endswith(".py"))
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
@@ -113,13 +116,18 @@ class Project:
         except SourceError:
             return None
 
+    def keep_draft(self, draft: Module) -> None:
+        """Spares `with_changes` parsing a file's new text again."""
+        self._drafts[draft.path] = draft.source, draft.scopes
+        self._parsed_size += len(draft.source.text)
+
     def release(self, *, everything: bool = False) -> None:
         """Lets trees go once there are many. Call it only while no `Module` is in use."""
         if everything or self._parsed_size > _TREE_BUDGET[len(self.paths) > _MANY_FILES]:
             for module in self._modules.values():
                 if isinstance(module, Module):
                     module.forget()
-            self._parsed, self._modules, self._parsed_size = {}, {}, 0
+            self._parsed, self._drafts, self._modules, self._parsed_size = {}, {}, {}, 0
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Remembers a small answer that holds no tree, so that it outlives `release`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,6 +32,8 @@ class Ask(NamedTuple):
     key: tuple[str, bool | None]
     #: The `Variable.get` that it comes to, which is in the wrapper if there is one.
     spot: Spot
+    #: The call that asks.
+    origin: Spot
     place: Place
     looped: bool
     #: Its function has a cache, so it runs once however often it is called.
@@ -54,22 +56,24 @@ def spot_of(module: Module, call: ast.Call) -> Spot:
 def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
     def find() -> list[Repeat]:
         paths = [p for p in (dag_file, *sorted(project.imports.loads(dag_file))) if _may_ask(project, p)]
-        asks = [
-            ask
-            for path in paths
-            for ask in project.fact(("asks", path), partial(_asks, project, path, stays))
-        ]
-        runs = runs_while_parsing(project, dag_file) if asks else {}
+        asks = [ask for path in paths for ask in project.fact(("asks", path), partial(_asks, project, path))]
+        runs = runs_while_parsing(project, dag_file) if asks else Counter()
         by_key: defaultdict[tuple[str, bool | None], list[Ask]] = defaultdict(list)
         for ask in asks:
             if ask.place in runs:
                 by_key[ask.key].append(ask)
         found = []
-        for (key, _), same in by_key.items():
-            looped = any(ask.looped or (runs[ask.place] >= MANY and not ask.cached) for ask in same)
-            if looped or _two_can_run(same):
-                found.append(Repeat(key, frozenset(ask.spot for ask in same), looped or len(same) > MANY))
+        for (key, _), candidates in by_key.items():
+            # Whether a look-up stays is the costly question, so it comes last.
+            same = [ask for ask in candidates if staying(ask)] if _is_repeat(candidates, runs) else []
+            if _is_repeat(same, runs):
+                frequent = len(same) > MANY or any(_is_looped(ask, runs) for ask in same)
+                found.append(Repeat(key, frozenset(ask.spot for ask in same), frequent))
         return found
+
+    def staying(ask: Ask) -> bool:
+        path = ask.origin[0]
+        return ask.origin in project.fact(("staying", path), lambda: _staying(project.module(path), stays))
 
     return project.fact(("repeats", dag_file), find)
 
@@ -77,6 +81,14 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
 def _may_ask(project: Project, path: str) -> bool:
     asking = project.fact("asking", lambda: set(project.containing("Variable")))
     return path in asking or any(edge.target in asking for edge in project.imports.edges_from(path))
+
+
+def _is_repeat(asks: list[Ask], runs: Counter[Place]) -> bool:
+    return any(_is_looped(ask, runs) for ask in asks) or _two_can_run(asks)
+
+
+def _is_looped(ask: Ask, runs: Counter[Place]) -> bool:
+    return ask.looped or (runs[ask.place] >= MANY and not ask.cached)
 
 
 def _two_can_run(asks: list[Ask]) -> bool:
@@ -87,12 +99,16 @@ def _two_can_run(asks: list[Ask]) -> bool:
     )
 
 
-def _asks(project: Project, path: str, stays: Stays) -> list[Ask]:
+def _asks(project: Project, path: str) -> list[Ask]:
     module = project.module_or_none(path)
-    return list(_asks_of(module, stays)) if module else []
+    return [ask for _, ask in _asks_of(module)] if module else []
 
 
-def _asks_of(module: Module, stays: Stays) -> Iterator[Ask]:
+def _staying(module: Module, stays: Stays) -> set[Spot]:
+    return {ask.origin for call, ask in _asks_of(module) if stays(module, call)}
+
+
+def _asks_of(module: Module) -> Iterator[tuple[ast.Call, Ask]]:
     for call, found, through in parse_time_work(module):
         if through or not isinstance(found, Lookup) or found.is_connection or not _is_fixed_key(found):
             continue
@@ -101,7 +117,7 @@ def _asks_of(module: Module, stays: Stays) -> Iterator[Ask]:
             wrapped = wrapped_lookup(found.wrapper.module, found.wrapper.function)
             assert wrapped is not None
             inner = Site(found.wrapper.module, wrapped.call)
-        if is_cached_get(*inner) or when(*inner) & ~When.OUTSIDE != When.PARSE or not stays(module, call):
+        if is_cached_get(*inner) or when(*inner) & ~When.OUTSIDE != When.PARSE:
             continue
         ifs = [
             (p.lineno, c in p.body)
@@ -110,13 +126,17 @@ def _asks_of(module: Module, stays: Stays) -> Iterator[Ask]:
         ]
         function = module.scopes.function(call)
         place, cached = place_of(module, function), function is not None and _runs_once(module, function)
-        yield Ask(
-            (found.label, found.is_json),
-            spot_of(*inner),
-            place,
-            in_loop(module, call),
-            cached,
-            frozenset(ifs),
+        yield (
+            call,
+            Ask(
+                (found.label, found.is_json),
+                spot_of(*inner),
+                spot_of(module, call),
+                place,
+                in_loop(module, call),
+                cached,
+                frozenset(ifs),
+            ),
         )
 
 

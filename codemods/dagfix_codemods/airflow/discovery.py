@@ -53,6 +53,7 @@ class Layout:
         self._text = text
         self._settings = settings
         self._scanned: dict[str, bool] = {}
+        self._tests: dict[str, bool] = {}
         self._defining: dict[str, bool] = {}
         self._ignore_files: dict[tuple[str, int], IgnoreFiles] = {}
         self._majors = sorted({version.major for version in settings.airflow})
@@ -99,9 +100,13 @@ class Layout:
 
     def is_test(self, path: str) -> bool:
         """A name is not enough: teams call DAGs `test_upload.py`, and helpers `test_owners.py`."""
-        if "test" not in path or not (_TEST_NAME.search(path) or _TEST_FOLDER.search(path)):
+        if "test" not in path:
             return False
-        return basename(path) == "conftest.py" or bool(_TEST_CODE.search(self._text(path)))
+        if path not in self._tests:
+            self._tests[path] = bool(_TEST_NAME.search(path) or _TEST_FOLDER.search(path)) and (
+                basename(path) == "conftest.py" or bool(_TEST_CODE.search(self._text(path)))
+            )
+        return self._tests[path]
 
     def lacks(self, path: str, major: int) -> list[str]:
         """The words for want of which safe mode skips a file."""

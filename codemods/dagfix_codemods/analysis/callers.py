@@ -26,7 +26,7 @@ from dagfix_codemods.analysis.calls import (
 )
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Function
-from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.analysis.uses import live_uses, uses
 
 
 class Role(Enum):
@@ -60,14 +60,14 @@ def callers(module: Module, function: Function) -> list[Caller]:
         # `my_task.function` is the plain function again.
         unwrapped = [
             Site(site.module, parent)
-            for site in (uses(module, symbol).reads if _may_unwrap(module) else ())
+            for site in (live_uses(module, symbol).reads if _may_unwrap(module) else ())
             if last_name(parent := site.module.parents[site.node]) in ("function", "__wrapped__")
         ]
         return [Caller(_task_role(kind), here), *_follow(unwrapped)]
     if isinstance(symbol.scope.node, ast.ClassDef):
         found = list(_method_callers(module, symbol.scope.node, function.name))
     else:
-        known = uses(module, symbol)
+        known = live_uses(module, symbol)
         found = list(_follow(_before_rebinding(module, function, known.reads)))
         if not found and known.hidden and known.hidden.cause != "patched":
             found.append(Caller(Role.ESCAPE, here))
@@ -78,16 +78,23 @@ def callers(module: Module, function: Function) -> list[Caller]:
 
 
 def has_unseen_callers(module: Module, function: Function) -> bool:
-    """Whether code may call it by a computed name, from a template, or on an object that it was handed."""
+    """Whether a test may call it, a template, or code that computes its name or is handed its object."""
     if isinstance(function, ast.Lambda):
         return False
     if not _is_method(module, function):
-        return uses(module, module.scopes.symbol_of[function]).hidden is not None
+        known = uses(module, module.scopes.symbol_of[function])
+        return bool(known.hidden) or any(
+            module.project.layout.is_test(site.module.path) for site in known.reads
+        )
     project, attribute = module.project, f".{function.name}"
     searched = {module.path, *project.imports.dependents(module.path)}
     for path in searched.union(*map(project.imports.loads, searched)):
         text = project.text(path)
-        unseen = rf"\{{[{{%][^}}\n]*\{attribute}\b" if path in searched else rf"\{attribute}\("
+        unseen = (
+            rf"\{{[{{%][^}}\n]*\{attribute}\b"
+            if path in searched and not project.layout.is_test(path)
+            else rf"\{attribute}\("
+        )
         if "getattr(" in text or (attribute in text and re.search(unseen, text)):
             return True
     return False
@@ -117,7 +124,7 @@ def class_users(module: Module, definition: ast.ClassDef) -> list[Caller]:
     found: list[Caller] = []
     classes = [Site(module, definition)]
     for owner, extended in classes:
-        for site in uses(owner, owner.scopes.symbol_of[extended]).reads:
+        for site in live_uses(owner, owner.scopes.symbol_of[extended]).reads:
             parent = site.module.parents[site.node]
             if isinstance(parent, ast.ClassDef):
                 if Site(site.module, parent) not in classes:
@@ -161,7 +168,8 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
         last_name(d).endswith("property") for m in methods for d in getattr(m, "decorator_list", ())
     )
     for path in (module.path, *sorted(project.imports.dependents(module.path))):
-        user = project.module_or_none(path) if f".{name}" in project.text(path) else None
+        is_suspect = f".{name}" in project.text(path) and not project.layout.is_test(path)
+        user = project.module_or_none(path) if is_suspect else None
         for node in user.scopes.attributes.get(name, ()) if user else ():
             assert user is not None
             inside = enclosing_class(user, node) if is_super_call(node.value) else None
@@ -206,7 +214,7 @@ def _step(module: Module, node: ast.AST) -> Iterator[Caller | Site]:
             yield from _assigned(module, target, here)
         case ast.Return() if (outer := module.scopes.function(parent)) and not _is_method(module, outer):
             symbol = module.scopes.symbol_of[outer]
-            for site in uses(module, symbol).reads:
+            for site in live_uses(module, symbol).reads:
                 call = site.module.parents[site.node]
                 called = isinstance(call, ast.Call) and call.func is site.node
                 yield Site(site.module, call) if called else Caller(Role.ESCAPE, site)
@@ -229,7 +237,7 @@ def _assigned(module: Module, target: ast.expr, here: Site) -> Iterator[Caller |
     if isinstance(target, ast.Name) and not isinstance(
         module.scopes.symbol_of[target].scope.node, ast.ClassDef
     ):
-        yield from uses(module, module.scopes.symbol_of[target]).reads
+        yield from live_uses(module, module.scopes.symbol_of[target]).reads
     elif _is_callback_key(getattr(target, "slice", None)) or is_callback_argument(last_name(target)):
         yield Caller(Role.HOOK, here)
     elif owner and isinstance(target, ast.Attribute) and is_operator_class(module, owner):

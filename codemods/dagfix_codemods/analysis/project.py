@@ -157,7 +157,7 @@ class Project:
     def imports_while_parsed(self, path: str, offset: int) -> bool:
         def eager_lines() -> dict[int, bool]:
             lines: defaultdict[int, bool] = defaultdict(bool)
-            if (module := self.module_or_none(path)) is None:
+            if self.layout.is_test(path) or (module := self.module_or_none(path)) is None:
                 return lines
             for statement in module.scopes.imports:
                 if statement.col_offset and module.is_own_import(statement):

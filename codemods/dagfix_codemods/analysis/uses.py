@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 class Uses:
-    def __init__(self) -> None:
+    def __init__(self, *, with_tests: bool) -> None:
+        self.with_tests = with_tests
         #: Each `Name` or `Attribute` that reads it.
         self.reads: list[Site] = []
         #: Each `alias` by which another module imports it, `*` included if that module reads it.
@@ -43,7 +44,15 @@ class Uses:
 
 @remembered
 def uses(module: Module, symbol: Symbol) -> Uses:
-    found = Uses()
+    found = Uses(with_tests=True)
+    _collect(module, symbol.name, symbol, found, set())
+    return found
+
+
+@remembered
+def live_uses(module: Module, symbol: Symbol) -> Uses:
+    """Without the project's tests, which say nothing of when Airflow runs code, and so need no parse."""
+    found = Uses(with_tests=False)
     _collect(module, symbol.name, symbol, found, set())
     return found
 
@@ -165,6 +174,8 @@ def _holders(project: Project, path: str) -> list[str]:
 
 
 def _parse_user(project: Project, path: str, found: Uses) -> Module | None:
+    if not found.with_tests and project.layout.is_test(path):
+        return None
     user = project.module_or_none(path)
     if user is None:
         found.hide("importer-does-not-parse", f"{path} may use it, but does not parse", f"repair {path}")

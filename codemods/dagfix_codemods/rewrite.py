@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -128,7 +127,7 @@ def _hidden_by_safe_mode(old: Module, new: Module) -> bool:
 
 
 def _check(old: Module, new: Module) -> None:
-    if not _compiles(new) and _compiles(old):
+    if new.source.compile_error() and not old.source.compile_error():
         raise BrokenEdit("the result does not compile")
     # A name that comes by `import *` is unbound here too, and the rules never write one.
     if undefined := [
@@ -156,12 +155,3 @@ def _misbound(module: Module, symbol: Symbol) -> str | None:
     line = getattr(symbol.bindings[0], "lineno", 0)
     early = any(read.lineno < line and not module.scopes.function(read) for read in symbol.reads)
     return "used before it is defined" if early else None
-
-
-def _compiles(module: Module) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(module.tree, module.path, "exec", dont_inherit=True)
-    except SyntaxError:
-        return False
-    return True

@@ -81,6 +81,15 @@ class Source:
     def tree(self) -> ast.Module:
         return parse(self.text)
 
+    def compile_error(self) -> SyntaxError | None:
+        """Python parses some code that it will not run, such as a `return` outside a function."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compile(self.tree, self.path, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            return error.with_traceback(None)
+        return None
+
     @cached_property
     def _line_starts(self) -> list[int]:
         # The dot opens a last line, even after a final newline.

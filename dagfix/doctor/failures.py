@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 
 from dagfix.doctor.first_party import unresolved
 from dagfix.doctor.model import Cause, Kind, on_any
 from dagfix_codemods.airflow.dag_arguments import GONE_IN_3
 from dagfix_codemods.airflow.modules import lack
+from dagfix_codemods.analysis.annotations import annotation_around
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.dag_ids import files_loaded
 from dagfix_codemods.analysis.dags import shown_id
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.registration import built_by, is_conditional
-from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.source import SourceError
 
@@ -29,14 +28,12 @@ def import_failure(project: Project, path: str, seen: set[str] | None = None) ->
     seen = {path} if seen is None else seen
     try:
         module = project.module(path)
-        with warnings.catch_warnings(action="ignore"):
-            compile(module.tree, path, "exec", dont_inherit=True)
     except SourceError as error:
         if error.line is None:
             return _fails(f"{path}: {error}", "repair the file", path, None)
         return _fails(f"{path} has a syntax error; it {error}", "correct that line", path, error.line)
-    except SyntaxError as error:
-        return _fails(f"{path} has a syntax error: {error.msg}", "correct it", path, error.lineno)
+    if fault := project.fact(("compile error", path), module.source.compile_error):
+        return _fails(f"{path} has a syntax error: {fault.msg}", "correct it", path, fault.lineno)
     for statement in sure_imports(module):
         for alias in statement.names:
             if cause := _from_airflow(module, statement, alias) or unresolved(module, statement, alias):
@@ -88,29 +85,11 @@ def _from_airflow(module: Module, statement: ast.Import | ast.ImportFrom, alias:
 def _undefined_names(module: Module) -> Iterator[Cause]:
     if module.star_imports or {"globals", "exec", "locals", "vars"} & module.scopes.unbound.keys():
         return
-    reads = (
-        read for name, reads in module.scopes.unbound.items() if not name.startswith("__") for read in reads
-    )
-    for read in sorted(reads, key=lambda read: read.lineno):
-        if (
-            not module.name_meanings(read.id)
-            and _surely_runs(module, read)
-            and not _is_annotation(module, read)
-        ):
+    for read in module.undefined_reads():
+        if _surely_runs(module, read) and not annotation_around(module, read):
             yield _fails(
                 f"`{read.id}` is not defined (NameError)", "import or define it", module.path, read.lineno
             )
-
-
-def _is_annotation(module: Module, node: ast.AST) -> bool:
-    return any(
-        isinstance(parent, ast.arg)
-        or (
-            isinstance(parent, Def | ast.AnnAssign)
-            and child in (getattr(parent, "returns", None), getattr(parent, "annotation", None))
-        )
-        for parent, child in module.scopes.ancestors(node)
-    )
 
 
 def _rejected_dags(module: Module) -> Iterator[Cause]:

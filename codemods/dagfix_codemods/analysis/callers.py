@@ -167,11 +167,9 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
     is_property = any(
         last_name(d).endswith("property") for m in methods for d in getattr(m, "decorator_list", ())
     )
-    for path in (module.path, *sorted(project.imports.dependents(module.path))):
-        is_suspect = f".{name}" in project.text(path) and not project.layout.is_test(path)
-        user = project.module_or_none(path) if is_suspect else None
-        for node in user.scopes.attributes.get(name, ()) if user else ():
-            assert user is not None
+    paths = (module.path, *sorted(project.imports.dependents(module.path)))
+    for user in project.live_modules(path for path in paths if f".{name}" in project.text(path)):
+        for node in user.scopes.attributes.get(name, ()):
             inside = enclosing_class(user, node) if is_super_call(node.value) else None
             receiver = Site(user, inside) if inside else class_of(user, node.value)
             if receiver is None:

@@ -190,6 +190,19 @@ def parameter(target: Callee, passed_as: int | str) -> ast.arg | None:
     return positional[passed_as] if passed_as < len(positional) else signature.vararg
 
 
+def defaults(signature: ast.arguments) -> dict[ast.arg, ast.expr]:
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = (
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    )
+    return {arg: default for arg, default in pairs if default}
+
+
+def parameter_with_default(signature: ast.arguments, default: ast.expr) -> ast.arg:
+    return next(arg for arg, value in defaults(signature).items() if value is default)
+
+
 def passed_to(module: Module, node: ast.AST) -> tuple[ast.Call, int | str] | None:
     """The call that an expression is a plain argument of, with its position or keyword."""
     parent = module.parents[node]

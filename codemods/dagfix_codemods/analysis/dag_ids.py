@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.module import Module
-from dagfix_codemods.analysis.registration import Built, built_by
+from dagfix_codemods.analysis.registration import Built, built_by, imports_builder
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.regex import regex
@@ -142,11 +142,12 @@ class Along(NamedTuple):
 
 def imported_dags(module: Module) -> Iterator[Along]:
     project, seen = module.project, set()
-    for path in sorted(project.imports.loads(module.path)):
-        builds = any(map(project.layout.defines_dag, (path, *project.imports.loads(path))))
-        other = project.module_or_none(path) if builds else None
-        for built in built_by(other) if other else ():
-            assert other is not None
+    loaded = sorted(project.imports.loads(module.path))
+    for other in project.live_modules(
+        p for p in loaded if project.layout.defines_dag(p) or imports_builder(project, p)
+    ):
+        path = other.path
+        for built in built_by(other):
             if built.lost or built.is_conditional or (path, built.id) in seen:
                 continue
             seen.add((path, built.id))

@@ -8,7 +8,14 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import callee, last_name, operator_name, parameter, passed_to
+from dagfix_codemods.analysis.calls import (
+    callee,
+    last_name,
+    operator_name,
+    parameter,
+    parameter_with_default,
+    passed_to,
+)
 from dagfix_codemods.analysis.dags import Dag, dags_in
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module, Site
@@ -151,14 +158,6 @@ def is_listed(module: Module, node: ast.expr) -> bool:
     return last_name(module.parents[node]) in ("items", "keys", "values")
 
 
-def _parameter_with_default(signature: ast.arguments, default: ast.expr) -> ast.arg:
-    if default in signature.kw_defaults:
-        return signature.kwonlyargs[signature.kw_defaults.index(default)]
-    return [*signature.posonlyargs, *signature.args][
-        signature.defaults.index(default) - len(signature.defaults)
-    ]
-
-
 def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site, Sharing]]:
     module, node = site
     parent = module.parents[node]
@@ -171,7 +170,7 @@ def _steps(site: Site, sharing: Sharing, found: Journey) -> Iterator[tuple[Site,
     elif is_listed(module, node):
         found.reads.append(Use(site, sharing))
     elif isinstance(parent, ast.arguments):
-        yield from _held_by(Site(module, _parameter_with_default(parent, node)), sharing, found)
+        yield from _held_by(Site(module, parameter_with_default(parent, node)), sharing, found)
     elif isinstance(parent, (ast.Assign, ast.AnnAssign)):
         for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
             yield from _held_by(Site(module, target), sharing, found)

@@ -57,11 +57,10 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
 
 def _used_as_value(module: Module) -> str | None:
     project, this = module.project, Package(stem(module.path))
-    for path in dict.fromkeys(e.importer for e in project.imports.edges_to(module.path) if e.names is None):
-        # A test that holds the module names what it patches, and `_named_in_string` finds that.
-        holder = None if project.layout.is_test(path) else project.module_or_none(path)
-        for statement in holder.scopes.imports if holder else ():
-            assert holder is not None
+    importers = dict.fromkeys(e.importer for e in project.imports.edges_to(module.path) if e.names is None)
+    # A test that holds the module names what it patches, and `_named_in_string` finds that.
+    for holder in project.live_modules(importers):
+        for statement in holder.scopes.imports:
             for alias in statement.names:
                 symbol = holder.scopes.symbol_of.get(alias)
                 if symbol and not isinstance(next(iter(holder.name_meanings(symbol)), ""), Package):
@@ -74,7 +73,7 @@ def _used_as_value(module: Module) -> str | None:
                     ):
                         node = parent
                     if this in holder.meanings(node) and not isinstance(parent, ast.arg):
-                        return f"{path}:{node.lineno}"
+                        return f"{holder.path}:{node.lineno}"
     return None
 
 
@@ -124,14 +123,14 @@ def _loaded_by_computed_name(module: Module, name: str) -> str | None:
 
 def _computed_imports(project: Project) -> Iterator[tuple[str, str]]:
     """Each file with the name that it loads, where source shows a part of that."""
-    for path in dict.fromkeys(project.containing("import_module") + project.containing("__import__")):
-        loader = None if project.layout.is_test(path) else project.module_or_none(path)
-        for function in ("importlib.import_module", "builtins.__import__") if loader else ():
-            assert loader is not None
+    for loader in project.live_modules(
+        dict.fromkeys(project.containing("import_module") + project.containing("__import__"))
+    ):
+        for function in ("importlib.import_module", "builtins.__import__"):
             for call in loader.calls_by_name.get(function, ()):
                 pattern = text_of(loader, call.args[0]).lstrip(".") if call.args else ""
                 if pattern.strip(f"{UNKNOWN}."):
-                    yield path, pattern
+                    yield loader.path, pattern
 
 
 def _changed_by_test(module: Module, name: str) -> str | None:

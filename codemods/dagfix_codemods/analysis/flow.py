@@ -21,6 +21,7 @@ from dagfix_codemods.analysis.calls import (
     last_name,
     operator_name,
     parameter,
+    parameter_with_default,
     passed_to,
     task_kind_of,
     unknown_decorators,
@@ -250,14 +251,7 @@ class _Walker:
     def _default(self, site: Site, signature: ast.arguments, held: Held) -> Iterator[_Step]:
         module, node = site
         function = module.parents[signature]
-        positional = zip(
-            reversed([*signature.posonlyargs, *signature.args]), reversed(signature.defaults), strict=False
-        )
-        landing = next(
-            a
-            for a, d in (*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
-            if d is node
-        )
+        landing = parameter_with_default(signature, node)
         if isinstance(function, ast.Lambda) or function.decorator_list or function.name == "__init__":
             yield obstacle(site, self.viewer)
         yield from self._reads(module, module.scopes.symbol_of[landing], held._replace(frames=()), landing)

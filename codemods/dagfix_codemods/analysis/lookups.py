@@ -10,6 +10,7 @@ from dagfix_codemods.analysis.calls import (
     Callee,
     argument,
     callee,
+    defaults,
     has_unpacked_arguments,
     is_overridden,
     last_name,
@@ -97,9 +98,11 @@ def lookup(module: Module, call: ast.Call) -> Lookup | None:
     inner = target and wrapped_lookup(target.module, target.function)
     if not target or not inner or has_unpacked_arguments(call) or is_overridden(module, call):
         return None
-    passed = {parameter(target, i): Site(module, arg) for i, arg in enumerate(call.args)}
-    passed |= {parameter(target, k.arg): Site(module, k.value) for k in call.keywords if k.arg}
-    values = {**_defaults(target), **passed}
+    values: dict[ast.arg | None, Site] = {
+        arg: Site(target.module, value) for arg, value in defaults(target.function.args).items()
+    }
+    values |= {parameter(target, i): Site(module, arg) for i, arg in enumerate(call.args)}
+    values |= {parameter(target, k.arg): Site(module, k.value) for k in call.keywords if k.arg}
 
     def actual(site: Site | None) -> Site | None:
         symbol = site and site.module.scopes.symbol_of.get(site.node)
@@ -156,15 +159,6 @@ def _forwarded(module: Module, function: Def) -> Wrapped | None:
     return Wrapped(call, found._replace(is_plain=False)) if takes_key and returns and small else None
 
 
-def _defaults(target: Callee) -> dict[ast.arg | None, Site]:
-    signature = target.function.args
-    positional = zip(
-        reversed([*signature.posonlyargs, *signature.args]), reversed(signature.defaults), strict=False
-    )
-    named = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-    return {arg: Site(target.module, value) for arg, value in (*positional, *named) if value}
-
-
 def _flag(site: Site | None) -> bool | None:
     if site is None:
         return False
@@ -185,12 +179,10 @@ def writer_of(project: Project, key: str, near: set[str], *, at_parse_time: bool
 
 def _writers(project: Project) -> list[tuple[str, int, str, bool]]:
     found = []
-    for path in project.search(_MAY_WRITE, _MAY_WRITE.search):
-        module = None if project.layout.is_test(path) else project.module_or_none(path)
-        for write in _WRITES if module else ():
-            assert module is not None
+    for module in project.live_modules(project.search(_MAY_WRITE, _MAY_WRITE.search)):
+        for write in _WRITES:
             for call in module.calls_by_name.get(f"airflow.Variable.{write}", ()):
                 key = argument(call, "key", 0)
                 early = bool(when(module, call) & MAYBE_PARSE)
-                found.append((path, call.lineno, text_of(module, key) if key else UNKNOWN, early))
+                found.append((module.path, call.lineno, text_of(module, key) if key else UNKNOWN, early))
     return found

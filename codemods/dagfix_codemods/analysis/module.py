@@ -213,6 +213,12 @@ class Module:
         own = self.project.submodules(self.path, dotted, (), alias.name)
         return tuple(map(Package, own)) or (f"{'.' * statement.level}{dotted}.{alias.name}",)
 
+    def undefined_reads(self) -> list[ast.Name]:
+        """Reads of names that nothing binds, in order. Python itself binds `__file__` and its kin."""
+        unbound = self.scopes.unbound
+        missing = [name for name in unbound if not name.startswith("__") and not self.name_meanings(name)]
+        return sorted((read for name in missing for read in unbound[name]), key=lambda read: read.lineno)
+
     def is_own_import(self, statement: ast.Import | ast.ImportFrom) -> bool:
         """Whether a statement imports from the project itself."""
         project, path = self.project, self.path

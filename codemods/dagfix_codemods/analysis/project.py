@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
 from dagfix_codemods.airflow.discovery import Layout
@@ -115,6 +116,10 @@ class Project:
             return self.module(path)
         except SourceError:
             return None
+
+    def live_modules(self, paths: Iterable[str]) -> Iterator[Module]:
+        """Those of the files that parse, and are not tests."""
+        return filter(None, map(self.module_or_none, filterfalse(self.layout.is_test, paths)))
 
     def keep_draft(self, draft: Module) -> None:
         """Spares `with_changes` parsing a file's new text again."""

@@ -68,15 +68,13 @@ def _may_load(imported: str, name: str) -> bool:
 
 def _borrowers(project: Project) -> Iterator[tuple[str, str, int]]:
     """The reads that no import in their own file may serve."""
-    for path in project.search(_IMPORTS_SPARSE, _IMPORTS_SPARSE.search):
-        if project.layout.is_test(path) or (module := project.module_or_none(path)) is None:
-            continue
+    for module in project.live_modules(project.search(_IMPORTS_SPARSE, _IMPORTS_SPARSE.search)):
         for read, owner in _submodule_reads(module):
             name = module.qualified(read)
             others = (a for s in module.scopes.imports for a in s.names if a not in owner.bindings)
             meanings = (meaning for alias in others for meaning in module.import_meanings(alias))
             if not any(isinstance(meaning, str) and _may_load(meaning, name) for meaning in meanings):
-                yield path, name, read.lineno
+                yield module.path, name, read.lineno
 
 
 def _reads_of_module(module: Module, symbol: Symbol) -> Iterator[tuple[ast.Attribute, Symbol | None]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from dagfix_codemods.analysis.calls import Callee, has_unpacked_arguments, last_name, parameter
+from dagfix_codemods.analysis.calls import Callee, defaults, has_unpacked_arguments, last_name, parameter
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
@@ -205,12 +205,7 @@ def called_with(call: Value, target: Callee) -> Frame:
     given: dict[ast.arg | None, Value] = {}
     keywords = merge(call, [(keyword.arg, keyword.value) for keyword in node.keywords])
     if not has_unpacked_arguments(node):
-        positional = [*signature.posonlyargs, *signature.args]
-        defaults = [
-            *zip(reversed(positional), reversed(signature.defaults), strict=False),
-            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-        ]
-        given = {arg: Value(target.module, default) for arg, default in defaults if default}
+        given = {arg: Value(target.module, default) for arg, default in defaults(signature).items()}
     for position, passed in enumerate(node.args):
         if isinstance(passed, ast.Starred):
             break

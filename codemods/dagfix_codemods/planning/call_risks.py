@@ -16,17 +16,15 @@ from dagfix_codemods.analysis.registration import built_by
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.model import Refusal
 
-_ALWAYS_BOUND = ("__file__", "__name__", "__doc__")
 _RUNS_TASKS = ("test", "execute", "cli", "run")
 _BY_HAND = "make sure that it loads, then add the call"
 
 
 def call_risks(module: Module, function: Def, dags: list[Dag]) -> Iterator[Refusal]:
-    for missing, reads in module.scopes.unbound.items():
-        inside = [read for read in reads if function.lineno <= read.lineno <= (function.end_lineno or 0)]
-        if inside and missing not in _ALWAYS_BOUND and not module.name_meanings(missing):
-            reason = f"line {inside[0].lineno} reads `{missing}`, which is not defined, so a call could fail"
-            yield Refusal("would-fail", reason, f"define `{missing}`, then call it")
+    for read in module.undefined_reads():
+        if function.lineno <= read.lineno <= (function.end_lineno or 0):
+            reason = f"line {read.lineno} reads `{read.id}`, which is not defined, so a call could fail"
+            yield Refusal("would-fail", reason, f"define `{read.id}`, then call it")
     for major in sorted({version.major for version in module.settings.airflow} - {1}):
         for name in (
             name for dag in dags for name in dag.arguments.items if name not in dag_arguments(major)

@@ -95,3 +95,13 @@ def test_each_fix_applies_alone(case):
     project = Project(golden.read_tree(case / "before"), golden.settings_of(case))
     fixable = [finding for finding in engine.check(project, project.python_files).findings if finding.fix]
     assert [engine.apply(project, [finding]).fixed for finding in fixable] == [[each] for each in fixable]
+
+
+def test_a_copied_file_is_found_among_many_computed_ids():
+    text = 'from airflow import DAG\n\nTEAM = "a"\nwith DAG(f"{{TEAM}}_load_{0}", schedule=None):\n    pass\n'
+    files = {f"dags/load_{n:03}.py": text.format(n) for n in range(100)} | {"dags/z.py": text.format(99)}
+    found = golden.fix(files, Settings()).findings
+    assert [(each.rule, each.path) for each in found] == [
+        ("duplicate-dag-id", "dags/load_099.py"),
+        ("duplicate-dag-id", "dags/z.py"),
+    ]

@@ -23,7 +23,7 @@ _TEST_CODE = regex(r"^\s*(?:(?:import|from) (?:pytest|unittest|mock)\b|def test_
 
 def missing_words(text: str, major: int) -> list[str]:
     """Safe mode imports a file only if its text holds two words, in any case."""
-    if "airflow" in text and "dag" in text:
+    if "airflow" in text and ("dag" in text or "DAG" in text):
         return []
     lowered = text.lower()
     missing = [word for word in ("airflow", "dag") if word not in lowered]

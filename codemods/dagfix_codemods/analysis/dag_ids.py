@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import count
 from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
 
 _LITERAL_ID = regex(r"""DAG\s*\((?:\s*(?:dag_id\s*=\s*)?["']([\w.-]+)["']\s*[,)])?""")
 _QUOTED = regex(r"""["']([\w.-]+)(?=["'])""")
+_WORD = regex(r"\w+")
 _DEF = regex(r"def +(\w+)")
 #: After this many searches, an index of every file is cheaper than searching on.
-_SEARCHES = 5
+_ID_SEARCHES, _LITERAL_SEARCHES = 3, 80
 
 
 class Holder(NamedTuple):
@@ -48,7 +50,7 @@ def other_holders(module: Module, dag_id: str, literals: Sequence[str], *, sure:
         return []
     return [
         Holder(path, line)
-        for path in sorted(set(_candidates(module, dag_id, literals)) - {module.path})
+        for path in sorted(set(_candidates(module, dag_id, literals, sure)) - {module.path})
         if (layout.is_scanned(path) if sure else _is_not_ignored(project, path))
         and layout.dag_folder(path) == folder
         for line in _ids_of(project, path, sure).get(dag_id, ())
@@ -73,17 +75,19 @@ def _ids_of(project: Project, path: str, sure: bool) -> dict[str, list[int]]:
     return project.fact(("dag ids", path, sure), collect)
 
 
-def _candidates(module: Module, dag_id: str, literals: Sequence[str]) -> Iterator[str]:
+def _candidates(module: Module, dag_id: str, literals: Sequence[str], sure: bool) -> Iterator[str]:
     project, text = module.project, module.source.text
-    yield from _naming(project, dag_id)
+    yield from _scanned_naming(project, dag_id) if sure else _naming(project, dag_id)
     if dag_id in _hints(project, module.path):
         return
     # The id is put together, or imported. A copy of this file holds the same pieces.
     own = [literal for literal in literals if literal in text]
     if "__file__" in text:
-        yield from project.fact("files by name", lambda: _by_name(project))[basename(module.path)]
+        yield from project.fact(
+            "files by name", lambda: _index(project.python_files, lambda path: [basename(path)])
+        )[basename(module.path)]
     elif own:
-        holding = project.containing(max(own, key=len))
+        holding = _holding(project, max(own, key=len))
         yield from (path for path in holding if all(literal in project.text(path) for literal in own))
     else:
         for helper in _naming(project, dag_id):
@@ -91,18 +95,34 @@ def _candidates(module: Module, dag_id: str, literals: Sequence[str]) -> Iterato
 
 
 def _naming(project: Project, dag_id: str) -> list[str]:
-    searched: list[str] = project.fact("dag ids searched", list)
-    if len(searched) < _SEARCHES:
-        searched.append(dag_id)
-        return [path for path in project.containing(dag_id) if dag_id in _hints(project, path)]
-    return project.fact("dag ids by text", lambda: _index(project)).get(dag_id, [])
+    return [path for path in _holding(project, dag_id) if dag_id in _hints(project, path)]
 
 
-def _index(project: Project) -> dict[str, list[str]]:
+def _scanned_naming(project: Project, dag_id: str) -> list[str]:
+    """At least those that Airflow imports by itself."""
+    if next(project.fact("ids searched", count)) < _ID_SEARCHES:
+        return _naming(project, dag_id)
+    return project.fact("by id", lambda: _index(project.layout.scanned, partial(_hints, project))).get(
+        dag_id, []
+    )
+
+
+def _holding(project: Project, literal: str) -> list[str]:
+    """The files that hold the text of a string literal."""
+    words = _WORD.findall(literal)
+    if not words or next(project.fact("literals searched", count)) < _LITERAL_SEARCHES:
+        return project.containing(literal)
+    index = project.fact(
+        "by word", lambda: _index(project.python_files, lambda p: set(_WORD.findall(project.text(p))))
+    )
+    return min((index.get(word, []) for word in words), key=len)
+
+
+def _index(paths: Iterable[str], keys: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
     index = defaultdict(list)
-    for path in filterfalse(project.layout.is_test, project.python_files):
-        for word in _hints(project, path):
-            index[word].append(path)
+    for path in paths:
+        for key in keys(path):
+            index[key].append(path)
     return index
 
 
@@ -123,13 +143,6 @@ def literal_ids(text: str) -> list[str]:
     """The ids that can still be made out in a file that does not parse."""
     found = re.findall(r"""(?:DAG\(\s*|\bdag_id\s*=\s*|@dag\(\s*)["']([\w.-]+)["']""", text)
     return list(dict.fromkeys(found or re.findall(r"(?ms)^@dag\b.*?^def (\w+)", text)))
-
-
-def _by_name(project: Project) -> dict[str, list[str]]:
-    paths = defaultdict(list)
-    for path in project.python_files:
-        paths[basename(path)].append(path)
-    return paths
 
 
 class Along(NamedTuple):

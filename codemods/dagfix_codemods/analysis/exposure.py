@@ -93,9 +93,7 @@ def _named_in_string(module: Module, name: str) -> str | None:
         text = project.text(path)
         if path == module.path or last not in text or not re.search(rf"\b{re.escape(last)}\b", text):
             continue
-        loads_by_name = any(word in text for word in _LOADS_BY_NAME) and re.search(
-            rf"""{re.escape(last)}(\.py)?["']""", text
-        )
+        loads_by_name = _loads_by_name(text) and re.search(rf"""{re.escape(last)}(\.py)?["']""", text)
         if (
             re.search(quoted, text)
             or re.search(rf"{re.escape(last)} import [\w, ]*\b{re.escape(name)}\b[^\n#]*['\"]", text)
@@ -123,9 +121,9 @@ def _loaded_by_computed_name(module: Module, name: str) -> str | None:
 
 def _computed_imports(project: Project) -> Iterator[tuple[str, str]]:
     """Each file with the name that it loads, where source shows a part of that."""
-    for loader in project.live_modules(
-        dict.fromkeys(project.containing("import_module") + project.containing("__import__"))
-    ):
+    # A file that loads by name is among the few that this search finds.
+    suspects = project.search(_quoted_names, _quoted_names)
+    for loader in project.live_modules(p for p in suspects if _loads_by_name(project.text(p))):
         for function in ("importlib.import_module", "builtins.__import__"):
             for call in loader.calls_by_name.get(function, ()):
                 pattern = text_of(loader, call.args[0]).lstrip(".") if call.args else ""
@@ -151,6 +149,10 @@ def _changed_by_test(module: Module, name: str) -> str | None:
     return next((path for path in tests if re.search(rf"\b{re.escape(last)}\b", project.text(path))), None)
 
 
+def _loads_by_name(text: str) -> bool:
+    return any(word in text for word in _LOADS_BY_NAME)
+
+
 def _names_in_strings(project: Project) -> dict[str, list[str]]:
     index = defaultdict(list)
     for path, names in project.search(_quoted_names, _quoted_names).items():
@@ -160,7 +162,7 @@ def _names_in_strings(project: Project) -> dict[str, list[str]]:
 
 
 def _quoted_names(text: str) -> set[str]:
-    loads = any(word in text for word in _LOADS_BY_NAME)
+    loads = _loads_by_name(text)
     strings = _QUOTED_PATH.findall(text) if loads or "patch" in text or "setattr" in text else []
     return {
         *".".join(strings).split("."),

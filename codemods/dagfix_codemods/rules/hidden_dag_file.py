@@ -18,12 +18,9 @@ NAME = "hidden-dag-file"
 def check(module: Module) -> Iterator[Finding]:
     project, path, layout = module.project, module.path, module.project.layout
     major = min(version.major for version in module.settings.airflow)
-    words = layout.lacks(path, major)
-    if (
-        not words
-        or layout.dag_folder(path) is None
-        or any(other != path for other in project.dag_files_loading(path))
-    ):
+    if layout.dag_folder(path) is None or any(other != path for other in project.dag_files_loading(path)):
+        return
+    if not (words := layout.lacks(path, major)):
         return
     if all(layout.ignoring(path, version.major) for version in module.settings.airflow):
         return

@@ -128,6 +128,62 @@ LEFT = {
         "threads-or-session",
     ),
     "docstring-on-the-def-line": ('import pandas\ndef f(): "doc"; return pandas', "f()", "one-line"),
+    "secret-in-an-error": (
+        f"import requests\n{SECRET}",
+        "try:\n    requests.get(f'u?{KEY}')\nexcept OSError as error:\n    return str(error)",
+        "secret-to-xcom",
+    ),
+    "key-file-is-gone-by-then": (
+        "import tempfile\nimport gspread\nwith tempfile.NamedTemporaryFile() as key:\n"
+        "    key.flush()\n    sheets = gspread.service_account(key.name)",
+        "return sheets",
+        "used-while-parsing",
+    ),
+    "model-is-fitted-for-another-user": (
+        "import keras\nmodel = keras.Model()\nprint(1)\nhistory = model.fit()",
+        "model.predict()",
+        "used-while-parsing",
+    ),
+    "package-is-configured-later": (
+        "import mlflow\nclient = mlflow.MlflowClient()\nmlflow.set_tracking_uri('u')",
+        "client.search_runs()",
+        "input-changes",
+    ),
+    "default-session-is-replaced": (
+        "import boto3\ns3 = boto3.client('s3')\nif s3_is_remote:\n    boto3.setup_default_session()",
+        "s3.list_buckets()",
+        "input-changes",
+    ),
+    "from-import-shows-a-submodule": (
+        "import boto3\nfrom boto3.s3.transfer import S3Transfer",
+        "return boto3.s3.transfer.TransferConfig()",
+        "side-effect",
+    ),
+    "submodule-that-any-package-may-load": (
+        "import PIL\nimport matplotlib\ndef show():\n    PIL.Image.open('a')",
+        "matplotlib.use('agg')",
+        "side-effect",
+    ),
+    "udf-reads-the-annotations": (
+        "import pandas\nfrom spark import pandas_udf\ndef plus(s: pandas.Series):\n    return s + 1",
+        "pandas_udf(plus, 'long')",
+        "annotation-is-read",
+    ),
+    "columns-need-a-spark-session": (
+        "import pyspark.sql.functions\nspark = pyspark.sql.SparkSession.builder.getOrCreate()",
+        "return pyspark.sql.functions.col('a'), spark",
+        "done-for-effect",
+    ),
+    "function-is-sent-to-a-warehouse": (
+        f"from snowpark import udf\n{ZONE}\ndef tag():\n    return ZONE",
+        "udf(tag)",
+        "other-process",
+    ),
+    "condition-runs-before-the-task": (
+        "import requests\nOLD = requests.get('u').json()\nguard = task.run_if(refresh)",
+        "return OLD",
+        "input-changes",
+    ),
     "section-of-credentials": (
         "CONFIG = Variable.get('config', deserialize_json=True)",
         "return CONFIG['postgres']",
@@ -172,6 +228,10 @@ def test_left_alone(name):
         (
             "import threading\nimport pandas\ndef f():\n    return pandas",
             "threading.Thread(target=f).start()",
+        ),
+        (
+            f"import requests\n{SECRET}",
+            "try:\n    requests.get('u', headers={'k': KEY})\nexcept OSError as e:\n    return str(e)",
         ),
         ("import pandas\nfrom typing import cast", "return cast('pandas.Series', None)"),
     ],
@@ -279,3 +339,26 @@ def test_a_dag_is_said_to_appear_only_in_the_dag_folder(folder, end):
     text = "from airflow.decorators import dag\n@dag(schedule=None)\ndef sales():\n    pass\n"
     [fixed] = outcome("", "pass", {f"{folder}/sales.py": text}).fixed
     assert fixed.fix.note.endswith(end)
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("from tqdm.contrib.concurrent import thread_map", "thread_map(region, 'ab')"),
+        ("from partner import switch", "switch()\nreturn region()"),
+    ],
+)
+def test_a_client_is_made_before_the_work_starts(top, body):
+    top += "\nimport boto3\ns3 = boto3.client('s3')\ndef region(*_):\n    return s3.meta"
+    partner = {"dags/partner.py": "import os\ndef switch():\n    os.environ['AWS_PROFILE'] = 'p'\n"}
+    assert "def work():\n    get_s3()  # fetched" in outcome(top, body, partner).changes["dags/flow.py"]
+
+
+@pytest.mark.parametrize(("order", "is_fixed"), [("boot, settings", True), ("settings, boot", False)])
+def test_a_sibling_module_sets_up_the_environment_first_or_later(order, is_fixed):
+    others = {
+        "dags/boot.py": "import os\nos.environ['STAGE'] = 'b'\n",
+        "dags/settings.py": f"import os\n{HEAD}ZONE = Variable.get(os.environ['STAGE'])\n",
+    }
+    result = outcome("import " + order.replace(", ", "\nimport "), "print(settings.ZONE)", others)
+    assert bool(result.changes) == is_fixed

@@ -13,6 +13,7 @@ from dagfix_codemods.analysis.calls import (
     callee,
     class_of,
     enclosing_class,
+    find_method,
     is_operator_class,
     is_super_call,
     last_name,
@@ -88,7 +89,7 @@ def has_unseen_callers(module: Module, function: Function) -> bool:
         )
     project, attribute = module.project, f".{function.name}"
     searched = {module.path, *project.imports.dependents(module.path)}
-    for path in searched.union(*map(project.imports.loads, searched)):
+    for path in searched.union(*map(project.imports.dependencies, searched)):
         text = project.text(path)
         unseen = (
             rf"\{{[{{%][^}}\n]*\{attribute}\b"
@@ -247,6 +248,12 @@ def _assigned(module: Module, target: ast.expr, here: Site) -> Iterator[Caller |
         yield Caller(Role.ESCAPE, here)
 
 
+def _calls_in_its_own_way(module: Module, call: ast.Call) -> bool:
+    own = module.defined_as(call.func)
+    classes = lineage(*own).own if own and isinstance(own.node, ast.ClassDef) else []
+    return any(find_method(classes, name) for name in ("execute", "execute_callable"))
+
+
 def _passed(module: Module, call: ast.Call, passed_as: int | str, here: Site) -> Iterator[Caller | Site]:
     target = callee(module, call)
     landing = target and parameter(target, passed_as)
@@ -263,7 +270,8 @@ def _passed(module: Module, call: ast.Call, passed_as: int | str, here: Site) ->
     elif isinstance(passed_as, str) and is_callback_argument(passed_as):
         yield Caller(Role.HOOK, here)
     elif operator:
-        yield Caller(_task_role(operator) if passed_as == "python_callable" else Role.HOOK, here)
+        role = _task_role(operator) if passed_as == "python_callable" else Role.HOOK
+        yield Caller(Role.HOOK if role is Role.TASK and _calls_in_its_own_way(module, call) else role, here)
     elif kind := task_kind(module, call.func):
         yield Caller(_task_role(kind), here)
     elif module.qualified(call.func) in ("functools.partial", "builtins.dict") or passed_as == "default_args":

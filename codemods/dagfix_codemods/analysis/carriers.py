@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.calls import last_name
+from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.effects import calls_made, effect_in
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
@@ -16,8 +17,13 @@ from dagfix_codemods.analysis.stability import instability, overriding_star
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
+from dagfix_codemods.analysis.values import Value, resolve
 from dagfix_codemods.model import Refusal
+from dagfix_codemods.regex import regex
 
+_GRAPH_NAME = regex(
+    r"(?:DAG|Dag|(?:^|_)dag|TaskGroup|(?:^|_)(?:task_?)?group|^tg)(?:$|_|\d)|^as_(?:setup|teardown)$"
+)
 _SIMPLE = (
     ast.For
     | ast.Continue
@@ -94,10 +100,15 @@ def carrier_around(module: Module, node: ast.AST) -> Carrier | Refusal:
 
 def is_graph_block(module: Module, node: ast.AST) -> bool:
     """`with DAG(...)` and its kin, whose body always runs, once."""
-    return isinstance(node, ast.With) and any(
-        effect_in(module, item.context_expr) or not isinstance(item.context_expr, ast.Call)
-        for item in node.items
-    )
+    return isinstance(node, ast.With) and all(_opens_graph(module, item) for item in node.items)
+
+
+def _opens_graph(module: Module, item: ast.withitem) -> bool:
+    """Any other context, such as a connection or a temporary folder, is gone by the time that a task runs."""
+    owner, head, _ = resolve(Value(module, item.context_expr))
+    called = getattr(head, "func", head)
+    names = (last_name(node) for node in (called, item.context_expr, item.optional_vars) if node)
+    return any(map(_GRAPH_NAME.search, names)) or any(dag.node is head for dag in dags_in(owner))
 
 
 @remembered

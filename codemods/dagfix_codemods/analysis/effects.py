@@ -30,7 +30,7 @@ _PURE = regex(
     r"|(?:json|yaml|tomllib|toml|pickle)\.\w*(?:loads?|dumps)$|ast\.literal_eval$|os\.(?:getenv|environ\.get|sep\.\w+)$"
     r"|(?:os\.path|posixpath|datetime|dateutil|zoneinfo|pytz|re|base64|hashlib|urllib\.parse|math|decimal|collections"
     r"|itertools|textwrap|string|copy|csv|io|types|typing|shlex|operator|distutils\.util|requests\.auth)\."
-    r"|pathlib\.\w*Path(?:\.home)?$|pendulum\.(?!set_)|functools\.partial$|logging\.(?:getLogger|debug|info|warning|error"
+    r"|pathlib\.\w*Path(?:\.home)?$|pendulum\.(?!set_)|functools\.partial$|contextlib\.closing$|logging\.(?:getLogger|debug|info|warning|error"
     r"|exception)$|airflow\.configuration\.conf\.get\w*$|airflow\.\w*(?:Exception|Error)$|urllib\.request\.Request$"
     r"|sqlalchemy\.(?:text|(?:engine\.)?(?:url\.)?URL\.create|orm\.sessionmaker)$|jinja2\.Template$"
 )
@@ -49,8 +49,17 @@ MUTATORS = frozenset(
         *("discard", "sort", "reverse"),
     }
 )
-#: Each call moves the object on, so the order of calls matters.
-CONSUMERS = frozenset({"read", "readline", "readlines", "fetchone", "fetchall", "fetchmany", "seek"})
+#: Each call moves the object on, though its result is used too, so the order of calls matters.
+_ADVANCES = regex(
+    r"(?:read|readlines?|fetch(?:one|all|many)|seek|get_chunk|(?:partial_)?fit\w*|train|post|log_?in|auth\w*"
+    r"|sample|shuffle|choices?|rand\w*|normal|uniform|integers|permutation|copy_worksheet)$"
+)
+_WRITES = regex(
+    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert_|upload|download|put|post|unlink"
+    r"|rename$|move$|copy\w+|rmtree|extract(?:all)?$"
+)
+_WRITERS = ("shutil.", "os.remove", "os.replace", "os.rmdir")
+_CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
 _PLAIN_BASES = ("Hook", "BaseModel", "NamedTuple", "TypedDict", "Enum", "Generic", "Exception")
 _LOG_METHODS = ("debug", "info", "warning", "error", "exception")
 
@@ -136,9 +145,30 @@ def change_to(module: Module, read: ast.expr) -> ast.AST | None:
     if not isinstance(parent, ast.Call):
         return None
     discarded = isinstance(module.parents[parent], ast.Expr) and not is_logging(module, parent)
-    if parent.func is node and last_name(node) in MUTATORS | CONSUMERS:
+    if parent.func is node and (last_name(node) in MUTATORS or advances(module, parent)):
         return parent
     return parent if discarded and when(module, parent) & MAYBE_PARSE else None
+
+
+def advances(module: Module, call: ast.Call) -> bool:
+    """Whether a method changes its object as it gives its result, as `model.fit` and `cursor.execute` do."""
+    if not isinstance(call.func, ast.Attribute) or module.qualified(call.func):
+        return False
+    if call.func.attr.startswith("execute"):
+        made = module.value_of(call.func.value)
+        return "cur" in last_name(getattr(made.node, "func", made.node) if made else call.func.value).lower()
+    return bool(_ADVANCES.match(call.func.attr))
+
+
+def may_write(module: Module, call: ast.Call) -> bool:
+    """Whether a call may change a file, a table or anything else that other code reads."""
+    if made := io_of(module, call):
+        return made.writes
+    return bool(_WRITES.match(last_name(call.func))) or module.qualified(call.func).startswith(_WRITERS)
+
+
+def reads_clock(module: Module, node: ast.AST) -> bool:
+    return any(last_name(call.func) in _CLOCK for _, call in calls_made(module, node))
 
 
 def is_logging(module: Module, call: ast.Call) -> bool:

@@ -24,7 +24,7 @@ _COMPARES = regex(r"""email["'\])]* *(?:==|\+)|assert\w*Equal\(.*email|isinstanc
 def email_reader(project: Project, paths: set[str]) -> tuple[str, int] | None:
     """In the files that are parsed along with these, a cluster policy or a test."""
     users = {*paths, *(path for each in paths for path in project.dag_files_loading(each))}
-    related = users.union(*(project.imports.loads(path) for path in users))
+    related = users.union(*(project.imports.dependencies(path) for path in users))
     for path in (*sorted(related), *project.fact("see every task", partial(_see_every_task, project))):
         if lines := project.fact(("reads email", path), partial(_reading_lines, project, path)):
             return path, lines[0]
@@ -32,12 +32,8 @@ def email_reader(project: Project, paths: set[str]) -> tuple[str, int] | None:
 
 
 def _see_every_task(project: Project) -> list[str]:
-    paths = (
-        p
-        for p in project.python_files
-        if p.endswith("airflow_local_settings.py") or project.layout.is_test(p)
-    )
-    return [path for path in paths if _reading_lines(project, path)]
+    paths = {*project.policy_files(), *filter(project.layout.is_test, project.python_files)}
+    return [path for path in sorted(paths) if _reading_lines(project, path)]
 
 
 def _reading_lines(project: Project, path: str) -> list[int]:

@@ -67,7 +67,7 @@ def other_reader(module: Module, field: str) -> str | None:
             related = path in builders or any(stem(each).rpartition("/")[2] in quoted for each in builders)
         else:
             related = project.imports.meet(module.path, path)
-        if related or path.endswith("airflow_local_settings.py"):
+        if related or path in project.policy_files():
             return path
     return None
 

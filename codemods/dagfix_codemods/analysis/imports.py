@@ -34,6 +34,7 @@ class ImportGraph:
         self.scanned_edges = edges
         self._loaders: dict[str, set[str]] = {}
         self._loads: dict[str, set[str]] = {}
+        self._dependencies: dict[str, set[str]] = {}
         self._dependents: dict[str, set[str]] = {}
 
     def edges_from(self, path: str) -> list[Edge]:
@@ -63,6 +64,10 @@ class ImportGraph:
     def loads(self, path: str) -> set[str]:
         """The project's files that are imported along with this one."""
         return _closure(path, lambda p: (e.target for e in self.edges_from(p) if self._eager(e)), self._loads)
+
+    def dependencies(self, path: str) -> set[str]:
+        """The project's files that this one imports at any time, directly or not."""
+        return _closure(path, lambda p: (edge.target for edge in self.edges_from(p)), self._dependencies)
 
     def _eager(self, edge: Edge) -> bool:
         return edge.nested_at is None or self._project.imports_while_parsed(edge.importer, edge.nested_at)

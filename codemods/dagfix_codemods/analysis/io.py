@@ -77,6 +77,9 @@ _NARROWS_CLIENT = regex(
     r"(?:cursor|connect|client|resource|bucket|blob|dataset|table|collection|Bucket|Table)$"
 )
 _RUNS_SQL = ("execute", "query", "sql", "run", "get_records", "get_first", "get_pandas_df", "get_df")
+_NEEDS_SPARK = regex(
+    r"pyspark\.(?:ml|pandas|sql\.(?:functions|window)|sql import [^)]*?(?:functions|Window))"
+)
 _MAX_CHAIN = 12
 
 
@@ -160,7 +163,9 @@ def _shares_spark(module: Module, start: ast.Call) -> bool:
     early = (call for call in module.scopes.calls_in.get(None, ()) if call not in own)
     near = (module.path, *project.imports.loads(module.path), *project.imports.loaders(module.path))
     starts = sum(len(re.findall("getOrCreate|getActiveSession", project.text(path))) for path in near)
-    return starts > 1 or any(module.qualified(call.func).startswith("pyspark.") for call in early)
+    # Columns, windows and models find the session by themselves, and fail if there is none yet.
+    implicit = any(_NEEDS_SPARK.search(project.text(path)) for path in near)
+    return starts > 1 or implicit or any(module.qualified(call.func).startswith("pyspark.") for call in early)
 
 
 def _http_writes(module: Module, call: ast.Call) -> bool:

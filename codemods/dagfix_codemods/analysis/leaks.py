@@ -41,6 +41,8 @@ _HOLDS_CREDENTIALS = regex(
 )
 #: Objects whose text holds the password that they were made with.
 _SPELLS_IT_OUT = regex(r"sqlalchemy\..*(?:URL|URL\.create|make_url)$|(?:yarl|httpx)\.URL|furl\.")
+#: Their errors hold the address or the command.
+_QUOTES_IT_ON_FAILURE = regex(r"^(?:requests|httpx|urllib\w*|subprocess)\.|^\.(?:get|post|put|request)$")
 _HANDS_OUT_SECRET = regex(r"get_(?:uri|\w*(?:url|password|secret|token|credentials?|key)\w*)$")
 _BUILDS_TEXT = ("format", "join", "replace", "substitute", "render", "get", "check_output")
 _Step = tuple[Site, str]
@@ -158,8 +160,20 @@ def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
         yield from _stored(module, item, kind)
 
 
+def _caught(module: Module, call: ast.Call) -> Iterator[_Step]:
+    """The reads of an error that the call, or the check of its result, may raise."""
+    for parent, _ in module.scopes.ancestors(call):
+        for handler in parent.handlers if isinstance(parent, ast.Try) else ():
+            symbol = module.scopes.symbol_of.get(handler)
+            yield from ((Site(module, read), WHOLE) for read in (symbol.reads if symbol else ()))
+
+
 def _passed(module: Module, call: ast.Call, given: ast.AST, kind: str) -> Iterator[_Step | Site]:
     name, method, here = module.qualified(call.func), last_name(call.func), Site(module, call)
+    if getattr(given, "arg", "url") in ("url", "params", "args") and _QUOTES_IT_ON_FAILURE.search(
+        name or f".{method}"
+    ):
+        yield from _caught(module, call)
     alias = module.value_of(call.func)
     if (
         method == "xcom_push"

@@ -174,6 +174,16 @@ class Project:
 
         return self.fact(("eager", path), eager_lines)[offset]
 
+    def policy_files(self) -> set[str]:
+        """Cluster policies and listeners, with what they import. Their code sees every task."""
+
+        def find() -> set[str]:
+            roots = [path for path in self.python_files if path.endswith("airflow_local_settings.py")]
+            roots += self.containing("hookimpl")
+            return set(roots).union(*map(self.imports.dependencies, roots))
+
+        return self.fact("policy files", find)
+
     def is_parsed(self, path: str) -> bool:
         """Whether the file's top level runs while Airflow parses DAG files."""
         return self.layout.is_scanned(path) or bool(self.dag_files_loading(path))

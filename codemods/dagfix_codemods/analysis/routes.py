@@ -10,7 +10,15 @@ from dagfix_codemods.analysis.module import Module, Site, mentions
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.regex import regex
 
-THREADS = ("threading", "ThreadPool", "concurrent.futures", "to_thread", "multiprocessing.dummy")
+THREADS = (
+    "threading",
+    "ThreadPool",
+    "thread_map",
+    "to_thread",
+    "concurrent.futures",
+    "multiprocessing.dummy",
+    "run_in_executor",
+)
 #: Classes whose methods the scheduler, the triggerer or the web server calls.
 _SERVICE_BASE = regex(r"airflow\..*(?:Timetable|Trigger|Link|Strategy|Executor|Backend|Dep)$")
 

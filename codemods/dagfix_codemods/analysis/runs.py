@@ -9,8 +9,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.calls import last_name
-from dagfix_codemods.analysis.effects import CONSUMERS, effect_in, root_symbol
+from dagfix_codemods.analysis.effects import advances, effect_in, root_symbol
 from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.analysis.stability import is_immutable
@@ -97,8 +96,9 @@ def _changes(module: Module, name: ast.Name) -> bool:
         node = parent
     if not isinstance(getattr(node, "ctx", None), ast.Load):
         return True
-    is_called = isinstance(parent, ast.Call) and parent.func is node
-    return is_called and (isinstance(module.parents[parent], ast.Expr) or last_name(node) in CONSUMERS)
+    if not isinstance(parent, ast.Call) or parent.func is not node:
+        return False
+    return isinstance(module.parents[parent], ast.Expr) or advances(module, parent)
 
 
 def _is_deep(module: Module, name: ast.Name) -> bool:

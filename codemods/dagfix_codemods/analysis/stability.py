@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import partial
 
 from dagfix_codemods.analysis.calls import last_name, passed_to
-from dagfix_codemods.analysis.effects import change_to, functions_called, io_made
-from dagfix_codemods.analysis.io import io_of
+from dagfix_codemods.analysis.effects import advances, change_to, functions_called, io_made
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
-from dagfix_codemods.analysis.module import Definition, Module, Site, mentions, remembered
+from dagfix_codemods.analysis.module import Definition, Module, Site, remembered
 from dagfix_codemods.analysis.parse_calls import in_loop
-from dagfix_codemods.analysis.project import Project
+from dagfix_codemods.analysis.process import (
+    later_configuration,
+    later_process_change,
+    later_write,
+    reads_environment,
+    runs_before,
+)
 from dagfix_codemods.analysis.scopes import Comprehension, Def, Symbol
 from dagfix_codemods.analysis.text import builder_around, parts_of
-from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
-_CHANGES_PROCESS = ("dotenv.load_dotenv", "os.chdir", "os.putenv")
 _MAX_ALIASES = 50
-_PROCESS_WORDS = ("environ", "load_dotenv", "chdir", "putenv")
 
 
 def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> Refusal | None:
@@ -35,17 +36,29 @@ def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> 
         if change := _rebinding(read, here) or _mutation(read, here, inside):
             reason = f"it depends on `{read.node.id}`, which {change.seen_from(module)} may change"
             return Refusal("input-changes", reason, "compute it in the task, from values that stay the same")
+    for name in inputs:
+        if other := _shares_advanced(Site(module, name), inside):
+            reason = f"it changes `{name.id}`, which {other.seen_from(module)} uses too"
+            return Refusal("input-changes", reason, "do both in one task")
     does_io = io_made(module, statement)
-    if does_io or reads_environment(module, statement):
-        for change in _later_process_changes(here):
-            reason = f"{change.seen_from(module)} changes the environment after it has run"
-            return Refusal("input-changes", reason, "set up the environment first")
-    if any(not made.connects for made in does_io):
-        for call in _writes(module):
-            if not _runs_before(module, call, statement):
-                reason = f"line {call.lineno} may change what it reads, later in the same parse"
-                return Refusal("input-changes", reason, "do both in one task")
+    if (does_io or reads_environment(module, statement)) and (change := later_process_change(here)):
+        reason = f"{change.seen_from(module)} changes the environment after it has run"
+        return Refusal("input-changes", reason, "set up the environment first")
+    if change := later_configuration(here):
+        reason = f"{change.seen_from(module)} configures its package after it has run"
+        return Refusal("input-changes", reason, "configure the package first")
+    if any(not made.connects for made in does_io) and (change := later_write(here)):
+        reason = f"{change.seen_from(module)} may change what it reads, later in the same parse"
+        return Refusal("input-changes", reason, "do both in one task")
     return None
+
+
+def _shares_advanced(read: Site, inside: set[ast.AST]) -> Site | None:
+    """Another use of an object that the statement changes by this read."""
+    change, found = change_to(*read), read.module.definition(read.node)
+    if not found or not isinstance(change, ast.Call) or not advances(read.module, change):
+        return None
+    return next((site for site in uses(*found).reads if site.node not in inside), None)
 
 
 def overriding_star(module: Module, symbol: Symbol) -> ast.alias | None:
@@ -59,26 +72,6 @@ def overriding_star(module: Module, symbol: Symbol) -> ast.alias | None:
         if unseen or (given and given != module.name_meanings(symbol)):
             return star
     return None
-
-
-def reads_environment(module: Module, statement: ast.stmt) -> bool:
-    return any(
-        last_name(node) in ("environ", "getenv") and owner.qualified(node).startswith("os.")
-        for owner, code in (Site(module, statement), *functions_called(module, statement))
-        if mentions(owner, ("environ", "getenv"))
-        for node in walk(code)
-    )
-
-
-@remembered
-def process_changes(module: Module) -> list[ast.expr]:
-    """The code in a file that changes the environment or the working folder."""
-    if not mentions(module, _PROCESS_WORDS):
-        return []
-    named = module.scopes.top.symbols.get("environ")
-    holders = [*module.scopes.attributes.get("environ", ()), *(named.reads if named else ())]
-    calls = [call for name in _CHANGES_PROCESS for call in module.calls_by_name.get(name, ())]
-    return [*(node for node in holders if change_to(module, node)), *calls]
 
 
 def is_immutable(value: Site | None) -> bool:
@@ -128,7 +121,7 @@ def _rebinding(read: Site, statement: Site) -> Site | None:
 def _is_settled(module: Module, symbol: Symbol, binding: ast.AST, statement: Site) -> bool:
     if module.scopes.scope(binding) is not symbol.scope:
         return False  # under `global`
-    if module is not statement.module or _runs_before(module, binding, statement.node):
+    if module is not statement.module or runs_before(module, binding, statement.node):
         return True
     # The statement is in a function, which may be called at any point of the binding's scope.
     outermost = next((c for p, c in module.scopes.ancestors(statement.node) if p is symbol.scope.node), None)
@@ -160,7 +153,7 @@ def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
             imported = owner is found.module is not statement.module and not owner.scopes.function(
                 change.node
             )
-            earlier = owner is statement.module and _runs_before(owner, change.node, statement.node)
+            earlier = owner is statement.module and runs_before(owner, change.node, statement.node)
             if change.node not in inside and (not (imported or earlier) or _consumes(change.node)):
                 return change
     return None
@@ -222,41 +215,3 @@ def _changes(found: Definition) -> Iterator[Site]:
 
 def _consumes(change: ast.AST) -> bool:
     return isinstance(change, ast.Call) and last_name(change.func).startswith(("read", "fetch", "execute"))
-
-
-def _runs_before(module: Module, node: ast.AST, statement: ast.stmt) -> bool:
-    same_scope = module.scopes.function(node) is module.scopes.function(statement)
-    return same_scope and getattr(node, "lineno", 0) < statement.lineno
-
-
-def _later_process_changes(statement: Site) -> Iterator[Site]:
-    module, project = statement.module, statement.module.project
-    for path in (module.path, *sorted(project.imports.loaders(module.path))):
-        if (
-            not project.fact(("changes process", path), partial(_may_change_process, project, path))
-            or (other := project.module_or_none(path)) is None
-        ):
-            continue
-        # Before the statement, or before the first import that may lead to it.
-        start = statement.node if other is module else _first_own_import(other)
-        for change in process_changes(other):
-            done = not other.scopes.function(change) and change.lineno < start.lineno
-            if not done and not _runs_before(other, change, start) and when(other, change) & MAYBE_PARSE:
-                yield Site(other, change)
-
-
-def _may_change_process(project: Project, path: str) -> bool:
-    return any(word in project.text(path) for word in _PROCESS_WORDS) and not project.layout.is_test(path)
-
-
-def _first_own_import(module: Module) -> ast.stmt:
-    return next(filter(module.is_own_import, module.scopes.imports), module.tree.body[0])
-
-
-@remembered
-def _writes(module: Module) -> list[ast.Call]:
-    return [
-        call
-        for call in module.scopes.calls_in.get(None, ())
-        if getattr(io_of(module, call), "writes", False) and when(module, call) & MAYBE_PARSE
-    ]

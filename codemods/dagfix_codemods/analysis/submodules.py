@@ -26,15 +26,13 @@ _SPARSE = (
         "scipy",
         "sklearn",
     ),
-    *("matplotlib", "psycopg2", "lxml", "pyarrow", "pyspark", "plotly"),
+    *("matplotlib", "psycopg2", "lxml", "pyarrow", "pyspark", "plotly", "xml"),
 )
 _ALWAYS_LOADED = (
-    "botocore.exceptions",
-    "psycopg2.extensions",
-    "psycopg2.errors",
-    "google.cloud",
-    "google.auth.exceptions",
-    "google.auth.credentials",
+    *("botocore.exceptions.", "psycopg2.extensions.", "psycopg2.errors.", "google.auth.exceptions."),
+    *("google.auth.credentials.", "numpy.random.", "numpy.linalg.", "pandas.errors.", "pandas.api."),
+    *("pandas.tseries.offsets.", "tensorflow.keras.", "torch.nn.", "torch.optim."),
+    *("boto3.session.", "boto3.exceptions.", "matplotlib.colors.", "matplotlib.cm.", "pyarrow.lib."),
 )
 _IMPORTS_SPARSE = regex(rf"import (?:{'|'.join(_SPARSE)})(?![\w.])")
 _ALSO_LOADS = {
@@ -49,15 +47,17 @@ def borrowed_submodule(
     module: Module, symbol: Symbol, imported: str, homes: Collection[ast.AST]
 ) -> Site | None:
     """A read through another name that may need this import, and would lack it if only `homes` had it."""
-    for read, owner in (*_submodule_reads(module), *_reads_of_module(module, symbol)):
+    for read, owner in (*_submodule_reads(module), *_reads_of_module(module, imported)):
         covered = any(above in homes for above, _ in module.scopes.ancestors(read))
         if _may_load(imported, module.qualified(read)) and owner is not symbol and not covered:
             return Site(module, read)
     project = module.project
-    for path, name, line in project.fact("borrowed submodules", lambda: list(_borrowers(project))):
-        if path != module.path and _may_load(imported, name) and project.imports.meet(path, module.path):
-            other = project.module(path)
-            return Site(other, next(read for read, _ in _submodule_reads(other) if read.lineno == line))
+    for path, line in project.fact("borrowed submodules", lambda: list(_borrowers(project))):
+        # Nothing in its own file loads it, so any package may be doing so.
+        for other in project.live_modules([path] if project.imports.meet(path, module.path) else ()):
+            read, owner = next(each for each in _submodule_reads(other) if each[0].lineno == line)
+            if owner is not symbol and not any(above in homes for above, _ in other.scopes.ancestors(read)):
+                return Site(other, read)
     return None
 
 
@@ -66,7 +66,7 @@ def _may_load(imported: str, name: str) -> bool:
     return wanted in (package, _ALSO_LOADS.get(package))
 
 
-def _borrowers(project: Project) -> Iterator[tuple[str, str, int]]:
+def _borrowers(project: Project) -> Iterator[tuple[str, int]]:
     """The reads that no import in their own file may serve."""
     for module in project.live_modules(project.search(_IMPORTS_SPARSE, _IMPORTS_SPARSE.search)):
         for read, owner in _submodule_reads(module):
@@ -74,16 +74,24 @@ def _borrowers(project: Project) -> Iterator[tuple[str, str, int]]:
             others = (a for s in module.scopes.imports for a in s.names if a not in owner.bindings)
             meanings = (meaning for alias in others for meaning in module.import_meanings(alias))
             if not any(isinstance(meaning, str) and _may_load(meaning, name) for meaning in meanings):
-                yield module.path, name, read.lineno
+                yield module.path, read.lineno
 
 
-def _reads_of_module(module: Module, symbol: Symbol) -> Iterator[tuple[ast.Attribute, Symbol | None]]:
-    """In any package, `import a.b as c` shows that `a.b` is a module."""
-    for alias in symbol.bindings:
-        if isinstance(alias, ast.alias) and alias.asname and "." in alias.name:
-            for read in module.scopes.attributes.get(alias.name.rpartition(".")[2], ()):
-                if module.qualified(read) == alias.name:
-                    yield read, root_symbol(module, read)
+def _reads_of_module(module: Module, imported: str) -> Iterator[tuple[ast.Attribute, Symbol | None]]:
+    """In any package, `from a.b import c` shows that `a.b` is a module."""
+    parts = imported.split(".")
+    for name in (".".join(parts[:end]) for end in range(2, len(parts) + 1)):
+        is_module = name != imported or parts[-1].islower()
+        for read in module.scopes.attributes.get(name.rpartition(".")[2], ()) if is_module else ():
+            owner = root_symbol(module, read)
+            if module.qualified(read) == name and not _is_loaded(name, owner):
+                yield read, owner
+
+
+def _is_loaded(name: str, owner: Symbol | None) -> bool:
+    """By its package, or by the imports of the name that it is read through."""
+    own = (binding.name for binding in (owner.bindings if owner else ()) if isinstance(binding, ast.alias))
+    return f"{name}.".startswith(_ALWAYS_LOADED) or any(f"{each}.".startswith(f"{name}.") for each in own)
 
 
 @remembered
@@ -94,14 +102,15 @@ def _submodule_reads(module: Module) -> list[tuple[ast.Attribute, Symbol]]:
             if alias.name.partition(".")[0] not in _SPARSE:
                 continue
             symbol = module.scopes.symbol_of[alias]
-            own = [f"{binding.name}." for binding in symbol.bindings if isinstance(binding, ast.alias)]
             for node in symbol.reads:
                 read: ast.expr = node
                 while module.qualified(read) in _SPARSE and isinstance(module.parents[read], ast.Attribute):
                     read = module.parents[read]
-                name = module.qualified(read)
-                loaded = name in _ALWAYS_LOADED or any(each.startswith(f"{name}.") for each in own)
                 is_module = isinstance(module.parents[read], ast.Attribute)
-                if isinstance(read, ast.Attribute) and is_module and not loaded:
+                if (
+                    isinstance(read, ast.Attribute)
+                    and is_module
+                    and not _is_loaded(module.qualified(read), symbol)
+                ):
                     found.append((read, symbol))
     return found

@@ -6,7 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.airflow.dag_arguments import dag_arguments
-from dagfix_codemods.analysis.calls import argument, last_name
+from dagfix_codemods.analysis.calls import (
+    Callee,
+    argument,
+    defaults,
+    has_unpacked_arguments,
+    last_name,
+    parameter,
+)
 from dagfix_codemods.analysis.dags import Dag
 from dagfix_codemods.analysis.effects import calls_made
 from dagfix_codemods.analysis.io import io_of
@@ -14,6 +21,8 @@ from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.registration import built_by
 from dagfix_codemods.analysis.scopes import Def
+from dagfix_codemods.analysis.tasks import task_made
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.model import Refusal
 
 _RUNS_TASKS = ("test", "execute", "cli", "run")
@@ -46,6 +55,7 @@ def call_risks(module: Module, function: Def, dags: list[Dag]) -> Iterator[Refus
             *(s for s in module.scopes.imports if module.scopes.function(s) is function),
             *(site.node for site in calls if site.module is module and (io_of(*site) or lookup(*site))),
             *_repeated_ids(module, function),
+            *_stale_uses(module, function),
         ]
         if doubts:
             reason = f"the file has working DAGs, which line {doubts[0].lineno} could break once it runs"
@@ -59,3 +69,26 @@ def _repeated_ids(module: Module, function: Def) -> Iterator[ast.expr]:
             if given.value in seen:
                 yield given
             seen.add(given.value)
+
+
+def _stale_uses(module: Module, function: Def) -> Iterator[ast.expr]:
+    """Another DAG's task, or a call that does not fit the function that it calls."""
+    for node in walk(function):
+        made = module.value_of(node) if isinstance(node, ast.Name) else None
+        is_global = made and not made.module.scopes.function(made.node)
+        if made and is_global and isinstance(made.node, ast.Call) and task_made(*made):
+            yield node
+        own = module.defined_as(node.func) if isinstance(node, ast.Call) else None
+        if own and isinstance(own.node, Def) and not _fits(node, Callee(*own, bound=False)):
+            yield node
+
+
+def _fits(call: ast.Call, target: Callee) -> bool:
+    signature = target.function.args
+    passed: list[int | str] = [
+        *range(len(call.args)),
+        *(keyword.arg for keyword in call.keywords if keyword.arg),
+    ]
+    filled = {*defaults(signature), *(parameter(target, each) for each in passed)}
+    named = (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)
+    return None not in filled and (has_unpacked_arguments(call) or filled.issuperset(named))

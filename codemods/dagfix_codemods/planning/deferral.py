@@ -14,7 +14,7 @@ from graphlib import TopologicalSorter
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee, operator_name, passed_to, task_kind
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import change_to, is_inert
+from dagfix_codemods.analysis.effects import change_to, is_inert, reads_clock
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.stability import is_immutable
@@ -116,6 +116,11 @@ class _Planner:
                     f"{change.seen_from(self.root.module)} may change it, which a task's own copy would miss"
                 )
                 raise Refused(Refusal("input-changes", reason, "build the whole value in one statement"))
+            if self.kept[carrier] and reads_clock(*carrier.site):
+                reason = f"{carrier.site.seen_from(self.root.module)} reads the clock, as a copy would"
+                raise Refused(
+                    Refusal("input-changes", reason, "use `{{ ts }}`, or pass the value to the task")
+                )
             module, entries = carrier.module, self.entries[carrier]
             span = module.source.span(carrier.statement)
             if entries is None:
@@ -233,7 +238,10 @@ def _early_change(carrier: Carrier) -> Site | None:
 def _is_entry(module: Module, function: Def) -> bool:
     """Whether a function runs at most once in a task's process, before any other code of the task."""
     decorators = [d for d in function.decorator_list if not task_kind(module, d)]
-    return not decorators and all(role is Role.TASK for role, _ in callers(module, function))
+    found = callers(module, function)
+    # A method that nothing is seen to call is called by a base class or a helper, perhaps many times.
+    is_plain = bool(found) or not isinstance(module.parents[function], ast.ClassDef)
+    return not decorators and is_plain and all(role is Role.TASK for role, _ in found)
 
 
 def _entry_around(module: Module, read: ast.AST) -> Def | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.carriers import Carrier
+from dagfix_codemods.analysis.carriers import Carrier, carrier_around
 from dagfix_codemods.analysis.effects import calls_made, io_made
 from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.io import io_of
@@ -21,6 +21,8 @@ from dagfix_codemods.model import Refusal
 from dagfix_codemods.suppress import is_wanted
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
+
+_HOOKS = ("pre_execute", "on_execute_callback", ".run_if", ".skip_if")
 
 
 def hazard(carrier: Carrier, root: Carrier, needed: bool) -> Refusal | None:
@@ -96,10 +98,11 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
         if site.module.project.layout.is_test(site.module.path):
             yield Refusal("patched", f"the test at {place} uses it", "have the test set up its own value")
     parent = module.parents[statement]
-    if parent is not module.tree and len(parent.body) == len(carrier.statements):
-        yield Refusal(
-            "used-while-parsing", f"{here} is the only statement of its block", "remove the block by hand"
-        )
+    if parent is not module.tree and all(
+        isinstance(carrier_around(module, each), Carrier) for each in parent.body
+    ):
+        reason = f"{here} is in a block that nothing might be left of"
+        yield Refusal("used-while-parsing", reason, "remove the block by hand")
     calls = list(calls_made(module, statement))
     for site in calls:
         made = direct_lookup(*site)
@@ -175,5 +178,5 @@ def _hook_before_task(carrier: Carrier) -> str | None:
     if all(made.connects for made in io_made(*carrier.site)):
         return None
     project, path = carrier.module.project, carrier.module.path
-    hooked = project.containing("pre_execute") + project.containing("on_execute_callback")
+    hooked = project.search(_HOOKS, lambda text: any(word in text for word in _HOOKS))
     return next((other for other in hooked if project.imports.meet(path, other)), None)

@@ -12,8 +12,8 @@ from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
+from dagfix_codemods.analysis.process import later_process_change, process_changes
 from dagfix_codemods.analysis.scopes import Comprehension, Function
-from dagfix_codemods.analysis.stability import process_changes
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Replace
@@ -37,9 +37,8 @@ def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
         return None
     if any(handler_above(Site(module, call)) for call in calls):
         return None
-    if any(
-        change.lineno > first.lineno or module.scopes.function(change) for change in process_changes(module)
-    ):
+    in_function = any(map(module.scopes.function, process_changes(module)))
+    if in_function or later_process_change(Site(module, module.scopes.statement(first))):
         return None
     home = _home(module, calls)
     if home is None or not any(_always_runs(module, call, home) for call in calls):

@@ -15,7 +15,7 @@ from dagfix_codemods.analysis.annotations import (
     quoted_names,
 )
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import decorator_names, task_kind_of, unknown_decorators
+from dagfix_codemods.analysis.calls import decorator_names, passed_to, task_kind_of, unknown_decorators
 from dagfix_codemods.analysis.carriers import is_graph_block
 from dagfix_codemods.analysis.effects import calls_made
 from dagfix_codemods.analysis.handlers import import_handler
@@ -33,10 +33,13 @@ from dagfix_codemods.edits import Body, Edit, Replace
 from dagfix_codemods.model import Fix, Refusal, Refused
 from dagfix_codemods.planning.places import body_of, copy_import, edit_import, spell
 from dagfix_codemods.planning.relocate import move_to_tasks, moves_of_callers
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import Span, comments
 from dagfix_codemods.transformers.strings import literal
 
 _READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".annotation", "singledispatch")
+#: Functions that read the annotations of a function that they are given.
+_INSPECTS = regex(r"(?i)udf|udtf|sproc|validate|typecheck|beartype|check_types|hints|signature|tool|InPandas")
 _ISOLATES = ("irtualenv", "external_python", "ExternalPython", ".docker", ".kubernetes")
 _COMPILERS = ("numba.", "torch.jit.", "triton.", "taichi.")
 _KEEP_IT = "silence it with `# dagfix: ignore[heavy-import]` if it must stay"
@@ -116,7 +119,7 @@ class _Move:
             yield Refusal("re-exported", reason, "import it there from its own package")
         for alias in self.aliases:
             statement = module.parents[alias]
-            block = next(a for a, _ in module.scopes.ancestors(statement) if not _builds_dag(module, a))
+            block = next(a for a, _ in module.scopes.ancestors(statement) if not is_graph_block(module, a))
             if block is not symbol.scope.node or isinstance(block, ast.ClassDef):
                 reason = f"line {statement.lineno} imports it under a condition, a `try`, a `with` or a class"
                 yield Refusal(
@@ -165,7 +168,16 @@ class _Move:
         elif function is None:
             self._with_statement(read)
         else:
+            # An annotation that is kept as text is evaluated among the globals, if at all.
+            is_text = annotation and (annotations_are_lazy(module) or isinstance(read, ast.Constant))
+            if annotation and is_text and isinstance(annotation.owner, Def):
+                self._require_unread(annotation, read)
             self._in_function(function, read)
+
+    def _require_unread(self, annotation: Annotation, read: ast.expr) -> None:
+        if reader := _annotation_reader(self.module, annotation):
+            reason = f"line {read.lineno} names it in an annotation that {reader} reads"
+            raise Refused(Refusal("annotation-is-read", reason, "drop the annotation, or use a plainer type"))
 
     def _task_side(self, read: ast.AST) -> Def | None:
         """The innermost `def` around a read, unless it runs along with the import."""
@@ -231,11 +243,7 @@ class _Move:
         if also_in_value and not isinstance(move_to_tasks(module, read, False), Refusal):
             self._with_statement(read)
             return
-        if reader := _annotation_reader(module, annotation):
-            reason = (
-                f"line {read.lineno} names it in an annotation that {reader} reads while the file is parsed"
-            )
-            raise Refused(Refusal("annotation-is-read", reason, "drop the annotation, or use a plainer type"))
+        self._require_unread(annotation, read)
         flag = spell(module, "typing", "TYPE_CHECKING")
         text = module.source.text_of(node)
         if flag is None or flag[0] not in ("TYPE_CHECKING", "typing.TYPE_CHECKING") or comments(text):
@@ -274,13 +282,6 @@ class _Move:
             raise Refused(Refusal("called-while-parsing", reason, f"call `{function.name}` from a task"))
 
 
-def _builds_dag(module: Module, block: ast.AST) -> bool:
-    names = (
-        module.qualified(getattr(item.context_expr, "func", item)) for item in getattr(block, "items", ())
-    )
-    return is_graph_block(module, block) and not any(name and is_standard(name) for name in names)
-
-
 def _is_isolated(module: Module, function: Def) -> bool:
     return mentions(module, _ISOLATES) and any(role is Role.ISOLATED for role, _ in callers(module, function))
 
@@ -295,6 +296,13 @@ def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
     for decorator in (getattr(each, "func", each) for each in unknown_decorators(module, owner)):
         if not _only_wraps(module.defined_as(decorator)):
             return f"`@{ast.unparse(decorator)}`"
+    for role, site in callers(module, owner):
+        call, _ = (passed_to(*site) if role is Role.ESCAPE and site.node is not owner else None) or (
+            None,
+            None,
+        )
+        if call and _INSPECTS.search(name := ast.unparse(call.func)):
+            return f"`{name.partition('(')[0]}`"
     if node is not owner.returns:
         return None
     told = any(k.arg == "multiple_outputs" for d in owner.decorator_list for k in getattr(d, "keywords", ()))

@@ -6,34 +6,37 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import calls_made, effect_in, io_made, is_logging
+from dagfix_codemods.analysis.effects import (
+    calls_made,
+    effect_in,
+    functions_called,
+    io_made,
+    is_logging,
+    may_write,
+    reads_clock,
+)
 from dagfix_codemods.analysis.handlers import handler_around
-from dagfix_codemods.analysis.io import Io, io_of
+from dagfix_codemods.analysis.io import Io
 from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module, Site, mentions
+from dagfix_codemods.analysis.process import process_changes, reads_environment
 from dagfix_codemods.analysis.routes import THREADS, escapes, routes, service_function
 from dagfix_codemods.analysis.scopes import Def
-from dagfix_codemods.analysis.stability import is_immutable, process_changes, reads_environment
+from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Prime
 from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.places import body_of
-from dagfix_codemods.regex import regex
 
 #: With any of these, the thread of an accessor's first call matters, or the session that is open then.
 _THREADS_OR_SESSION = (*THREADS, "_session", "settings.Session")
 #: These send a function to another process, which has no Airflow to ask.
 _SHIPS_FUNCTIONS = (
     *("pyspark", "dask", "import ray", "from ray", "apache_beam", "joblib", "multiprocessing"),
-    *("import modal", "from modal", "ProcessPool"),
-)
-_CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
-_WRITES = regex(
-    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert|upload|put|post|unlink|remove|rename$|move$|copy\w+|rmtree"
+    *("import modal", "from modal", "ProcessPool", "snowpark", "udf("),
 )
 _PASS_IT = "fetch it in the task, and pass it as an argument"
 
@@ -77,12 +80,26 @@ def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module)
     for module, function in functions:
         if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):
             continue
+        if _starts_with(Site(module, function), readers):
+            continue
         if module is carrier.module and isinstance(function, Def) and not carrier.symbols[0].scope.parent:
             call = f"{accessor}()  # fetched once, before the work starts"
             yield Prime(module.path, body_of(module, function), call)
         elif cause:
             reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk}"
             raise Refused(Refusal(cause, reason, _PASS_IT))
+
+
+def _starts_with(function: Site, readers: list[Site]) -> bool:
+    """Whether one of these reads is the first thing that a function does."""
+    module, node = function
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    first = node.body[ast.get_docstring(node) is not None and len(node.body) > 1]
+    value = first.value if isinstance(first, (ast.Return, ast.Expr, ast.Assign)) else None
+    while isinstance(value, ast.Call) and value.args and isinstance(value.func, ast.Name):
+        value = value.args[0]
+    return Site(module, value) in readers
 
 
 def _is_callback(function: Site) -> bool:
@@ -110,16 +127,18 @@ def _may_raise(carrier: Carrier) -> bool:
 def _goes_stale(carrier: Carrier, io: list[Io], functions: list[Site]) -> bool:
     """Whether the task's own work can change the value that a later first call would compute."""
     module = carrier.module
-    if any(last_name(call.func) in _CLOCK for _, call in calls_made(*carrier.site)):
+    if reads_clock(*carrier.site):
         return True
     work = (
         site for owner, function in functions for code in _body(function) for site in calls_made(owner, code)
     )
-    if any(not made.connects for made in io) and any(map(_writes, work)):
+    if any(not made.connects for made in io) and any(may_write(*site) for site in work):
         return True
     if (io or reads_environment(*carrier.site)) and any(
-        owner.scopes.function(change)
-        for owner in {f.module for f in functions}
+        owner.scopes.function(change) is function
+        for start in functions
+        for code in _body(start.node)
+        for owner, function in (start, *functions_called(start.module, code))
         for change in process_changes(owner)
     ):
         return True
@@ -130,11 +149,6 @@ def _goes_stale(carrier: Carrier, io: list[Io], functions: list[Site]) -> bool:
 
 def _body(function: Def | ast.Lambda) -> list[ast.AST]:
     return [function.body] if isinstance(function, ast.Lambda) else [*function.body]
-
-
-def _writes(call: Site) -> bool:
-    made = io_of(*call)
-    return made.writes if made else bool(_WRITES.match(last_name(call.node.func)))
 
 
 def _is_acted_on(module: Module, read: ast.expr) -> bool:

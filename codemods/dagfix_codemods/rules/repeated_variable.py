@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dagfix_codemods.airflow.names import VARIABLE_GET
 from dagfix_codemods.analysis.lookups import direct_lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.process import later_process_change
 from dagfix_codemods.analysis.repeats import Repeat, repeats_in, spot_of
 from dagfix_codemods.analysis.timing import When, when
 from dagfix_codemods.model import Finding, Fix, Refusal, Rule
@@ -79,6 +80,10 @@ def _remedy(
             return Refusal("variable-is-set", reason, "set the Variable once, outside the DAG files")
         if patched := patched_lookup(Site(module, call)):
             return patched
+        early = None if module.scopes.function(call) else Site(module, module.scopes.statement(call))
+        if early and (change := later_process_change(early)):
+            reason = f"{change.seen_from(module)} changes the environment, which may hold its value"
+            return Refusal("input-changes", reason, "set up the environment first")
     if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls)):
         return hoisted
     if plugin := next(filter(_is_plugin, (module.path, *project.imports.loaders(module.path))), None):

@@ -1,0 +1,19 @@
+from __future__ import annotations
+from airflow import DAG
+from airflow.decorators import task
+import typing
+import pandas as pd
+from runner import checked
+
+
+@task
+def t():
+    @checked
+    def size(df: pd.DataFrame):
+        return len(df)
+
+    return size(pd.DataFrame())
+
+
+with DAG("flow", schedule=None):
+    t()

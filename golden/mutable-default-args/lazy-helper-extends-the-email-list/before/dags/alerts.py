@@ -1,0 +1,2 @@
+def recipients(context):
+    return context["task"].email + ["oncall@example.org"]

@@ -1,0 +1,26 @@
+from airflow import DAG
+from airflow.decorators import task
+import sqlite3
+from functools import cache
+from runner import run_all
+
+
+@cache
+def get_conn():
+    return sqlite3.connect(":memory:")
+
+
+class Loader:
+    def load(self, i):
+        get_conn().execute("create table if not exists x(a)")
+        get_conn().execute("insert into x values (1)")
+        return get_conn().execute("select count(*) from x").fetchone()[0]
+
+
+@task
+def t():
+    return run_all(Loader())
+
+
+with DAG("flow", schedule=None):
+    t()

@@ -1,0 +1,15 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+from datetime import datetime
+
+PATH = Variable.get("bucket") + "/" + datetime.now().strftime("%H%M%S%f")
+
+
+@task
+def t(path):
+    return path == PATH
+
+
+with DAG("flow", schedule=None):
+    t(PATH)

@@ -1,0 +1,5 @@
+import os
+
+
+def use_partner():
+    os.environ["STAGE"] = "partner"

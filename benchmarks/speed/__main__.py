@@ -75,8 +75,8 @@ def _measure(bench: Bench) -> None:
     sizes = bench.options.sizes if set(commands.PARTS).intersection(bench.options.only) else ()
     if "one" in sizes:
         commands.one_file(bench)
-    for subject in bench.usual() if "usual" in sizes else ():
-        commands.whole_project(bench, subject)
+    if "usual" in sizes:
+        commands.together(bench, [commands.whole_project(bench, subject) for subject in bench.usual()])
     if "large" in sizes:
         commands.whole_project(bench, bench.large)
     scaling.measure(bench)

@@ -39,13 +39,34 @@ _LIMITS = {
 }
 
 
-def whole_project(bench: Bench, subject: Subject) -> None:
+Costs = dict[str, Cost | Failed]
+
+
+def whole_project(bench: Bench, subject: Subject) -> Costs:
     costs = _Sheet(bench, subject).costs
+    _judge(bench, subject.name, costs)
+    return costs
+
+
+def together(bench: Bench, projects: list[Costs]) -> None:
+    """The sums over several projects. One on which airflint fails is left out of that comparison."""
+    for pair in (("ast.parse", "check"), ("airflint", "--diff")):
+        timed = [costs for costs in projects if all(isinstance(costs.get(name), Cost) for name in pair)]
+        if len(timed) > 1:
+            sums: Costs = {name: _sum([value(costs[name]) for costs in timed]) for name in pair}
+            _judge(bench, f"{len(timed)} folders together", sums)
+
+
+def _sum(costs: list[Cost]) -> Cost:
+    return Cost(sum(each.cpu for each in costs), sum(each.wall for each in costs))
+
+
+def _judge(bench: Bench, name: str, costs: Costs) -> None:
     if "check" in costs:
-        what = f"CPU time of check over ast.parse, {subject.name}"
+        what = f"CPU time of check over ast.parse, {name}"
         bench.targets.at_most(3, "x", what, lambda: value(costs["check"]).cpu / value(costs["ast.parse"]).cpu)
     if "airflint" in costs:
-        what, theirs = f"Speed of --diff over airflint, {subject.name}", costs["airflint"]
+        what, theirs = f"Speed of --diff over airflint, {name}", costs["airflint"]
         if isinstance(theirs, TimedOut):
             what, theirs = f"{what} (a lower bound: airflint was stopped)", Cost(0, bench.options.timeout)
         bench.targets.at_least(10, "x", what, lambda: value(theirs).wall / value(costs["--diff"]).wall)
@@ -69,7 +90,7 @@ class _Sheet:
 
     def __init__(self, bench: Bench, subject: Subject) -> None:
         self._bench, self.subject = bench, subject
-        self.costs: dict[str, Cost | Failed] = {}
+        self.costs: Costs = {}
         time, dagfix, root, path = bench.time, subject.dagfix, subject.root, subject.path
         listed = b"\0".join(map(os.fsencode, subject.files))
         ruff = [find_ruff_bin(), "check", "--isolated", "--no-cache", "--preview", "--select", "AIR", path]

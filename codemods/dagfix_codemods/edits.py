@@ -94,6 +94,8 @@ class CopyImport(NamedTuple):
     comment: str
     #: A function, the accessor that the statement at this span becomes, or None for `if TYPE_CHECKING`.
     into: Body | Span | None
+    #: The comment lines above it that are about it alone, and go with it.
+    remarks: Span | None = None
 
 
 class Accessor(NamedTuple):

@@ -184,6 +184,28 @@ LEFT = {
         "return OLD",
         "input-changes",
     ),
+    "section-that-is-formatted-into-a-uri": (
+        "CONFIG = Variable.get('config', deserialize_json=True)",
+        "return '{user}:{password}'.format(**CONFIG['prod'])",
+        "secret-to-xcom",
+    ),
+    "section-whose-password-the-next-task-takes": (
+        "CONFIG = Variable.get('config', deserialize_json=True)\ndef load(source):\n    source['password']",
+        "return CONFIG['sources']",
+        "secret-to-xcom",
+    ),
+    "decorator-runs-before-the-read": (
+        "import requests\nfrom vendor import fresh\nOLD = requests.get('u').json()\n"
+        "@task\n@fresh\ndef compare():\n    return OLD",
+        "pass",
+        "input-changes",
+    ),
+    "key-error-comes-through-a-wrapper": (
+        "def setting(key):\n    return Variable.get(key)\n"
+        "try:\n    ZONE = setting('zone')\nexcept KeyError:\n    ZONE = 'a'",
+        "return ZONE",
+        "exception-differs",
+    ),
     "section-of-credentials": (
         "CONFIG = Variable.get('config', deserialize_json=True)",
         "return CONFIG['postgres']",
@@ -362,3 +384,45 @@ def test_a_sibling_module_sets_up_the_environment_first_or_later(order, is_fixed
     }
     result = outcome("import " + order.replace(", ", "\nimport "), "print(settings.ZONE)", others)
     assert bool(result.changes) == is_fixed
+
+
+@pytest.mark.parametrize(("section", "is_fixed"), [('{"host": "h"}', True), ('{"password": "p"}', False)])
+@pytest.mark.parametrize(
+    ("use", "body"),
+    [
+        ("", "return CONFIG['prod']"),
+        ("BashOperator(task_id='a', bash_command=f'echo {CONFIG[\"prod\"]} .')", "pass"),
+    ],
+)
+def test_the_export_shows_a_secret_in_a_section(use, body, section, is_fixed):
+    top = "from airflow.operators.bash import BashOperator\n"
+    top += f"CONFIG = Variable.get('c', deserialize_json=True)\n{use}"
+    assert bool(outcome(top, body, variables={"c": f'{{"prod": {section}}}'}).changes) == is_fixed
+
+
+def test_a_secret_is_followed_into_an_attribute_and_out_in_another_file():
+    store = "class Store:\n    def __init__(self, key):\n"
+    store += "        self.dsn = f'db://{key}'\n        self.name = 'a'\n"
+    top = f"from store import Store\n{SECRET}"
+    assert outcome(top, "return Store(KEY).name", {"dags/store.py": store}).changes
+    assert not outcome(top, "return Store(KEY).dsn", {"dags/store.py": store}).changes
+
+
+def test_a_sensor_reads_its_baseline_in_the_first_poke():
+    top = "import requests\nFIRST = requests.get('u').text\n@task.sensor\ndef wait():\n    return 0 and FIRST"
+    assert "def wait():\n    get_first()  # fetched" in outcome(top, "pass").changes["dags/flow.py"]
+
+
+def test_a_package_with_a_lazy_import_in_an_unused_function_is_checked():
+    files = {
+        "dags/kit/__init__.py": "from kit import tools\n",
+        "dags/kit/tools.py": "def unused():\n    from kit import other\n",
+        "dags/kit/other.py": "",
+    }
+    assert outcome("import kit", "pass", files).problems == []
+
+
+def test_a_derived_value_is_computed_before_the_task_acts_on_its_source():
+    top = "import pandas\nframe = pandas.read_csv('a')\nROWS = len(frame)\n"
+    top += "def share():\n    return len(frame) / ROWS"
+    assert "get_rows()  # fetched" in outcome(top, "frame.refresh()\nreturn share()").changes["dags/flow.py"]

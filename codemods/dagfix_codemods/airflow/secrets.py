@@ -18,3 +18,12 @@ SECRET_CONNECTION_PARTS = frozenset(
 def is_sensitive(name: str, settings: Settings) -> bool:
     further = settings.airflow_config.get(("core", "sensitive_var_conn_names"), "").lower().split(",")
     return any(word.strip() and word.strip() in name.lower() for word in (*_SENSITIVE, *further))
+
+
+def holds_secret(value: object, settings: Settings) -> bool:
+    """Whether decoded JSON has a sensitive key, at any depth."""
+    if isinstance(value, dict):
+        return any(
+            is_sensitive(str(key), settings) or holds_secret(part, settings) for key, part in value.items()
+        )
+    return isinstance(value, list) and any(holds_secret(part, settings) for part in value)

@@ -87,6 +87,8 @@ def has_unseen_callers(module: Module, function: Function) -> bool:
         return bool(known.hidden) or any(
             module.project.layout.is_test(site.module.path) for site in known.reads
         )
+    if function.name == "__init__":
+        return False
     project, attribute = module.project, f".{function.name}"
     searched = {module.path, *project.imports.dependents(module.path)}
     for path in searched.union(*map(project.imports.dependencies, searched)):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.effects import calls_made, effect_in
+from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
@@ -107,6 +108,8 @@ def _opens_graph(module: Module, item: ast.withitem) -> bool:
     """Any other context, such as a connection or a temporary folder, is gone by the time that a task runs."""
     owner, head, _ = resolve(Value(module, item.context_expr))
     called = getattr(head, "func", head)
+    if is_standard(owner.qualified(called)):
+        return False
     names = (last_name(node) for node in (called, item.context_expr, item.optional_vars) if node)
     return any(map(_GRAPH_NAME.search, names)) or any(dag.node is head for dag in dags_in(owner))
 
@@ -179,7 +182,7 @@ def _objections(carrier: Carrier, inside: set[ast.AST]) -> Iterator[Refusal]:
     if unstable := instability(module, carrier.statement, carrier.inputs):
         yield unstable
     for site in calls_made(module, carrier.statement) if module.settings.may_be(3) else ():
-        if direct_lookup(*site) and _catches_narrowly(*site):
+        if _catches_narrowly(*site) and (direct_lookup(*site) or _may_miss_key(site)):
             reason = f"{site.seen_from(module)} expects one exception, and a task on Airflow 3 gets another"
             yield Refusal("exception-differs", reason, "pass a default instead of catching the error")
 
@@ -192,6 +195,11 @@ def _is_scratch(module: Module, symbol: Symbol) -> bool:
     if any(not isinstance(module.parents[b], (ast.withitem, ast.Try)) for b in symbol.bindings):
         return False
     return all(any(above in owners for above, _ in module.scopes.ancestors(read)) for read in symbol.reads)
+
+
+def _may_miss_key(call: Site) -> bool:
+    made = (direct_lookup(*site) for site in calls_made(*call) if site.module.scopes.function(site.node))
+    return any(found and not found.default for found in made)
 
 
 def _catches_narrowly(module: Module, call: ast.Call) -> bool:

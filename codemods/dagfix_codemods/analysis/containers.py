@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dagfix_codemods.analysis.calls import last_name, passed_to
 from dagfix_codemods.analysis.module import Module
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
+from dagfix_codemods.analysis.uses import uses
 
 #: A position in a list, or a key that is computed.
 ANY = None
@@ -36,6 +37,31 @@ class Move(NamedTuple):
 def container_step(module: Module, node: ast.expr, keys: Keys) -> list[Move] | None:
     """Where a value goes next. Empty: nowhere. None: this is no step that containers explain."""
     return _put_in(module, node, keys) or (_taken_out(module, node, keys) if keys else None)
+
+
+def is_unrendered_view(module: Module, node: ast.expr) -> bool:
+    """Airflow renders what is in a dict, list, tuple or set, and in nothing else."""
+    called = last_name(node.func) if isinstance(node, ast.Call) else ""
+    is_view = called in ("values", "items", "MappingProxyType") or isinstance(node, ast.GeneratorExp)
+    return is_view and not _is_only_unpacked(module, node)
+
+
+def _is_only_unpacked(module: Module, node: ast.AST) -> bool:
+    match module.parents[node]:
+        case ast.Assign([ast.Name() as name]):
+            reads = uses(module, module.scopes.symbol_of[name]).reads
+            return all(
+                not isinstance(m.parents[read], ast.Assign) and _is_only_unpacked(m, read)
+                for m, read in reads
+            )
+        case ast.Call(func):
+            return last_name(func) in ("list", "tuple", "dict", "len", "join", "extend", "update")
+        case ast.keyword(passed_as):
+            return passed_as is None
+        case ast.Dict(names, values):
+            return node in values and names[values.index(node)] is None
+        case parent:
+            return isinstance(parent, (ast.For, ast.comprehension, ast.Starred, ast.Subscript, ast.Attribute))
 
 
 def _key(module: Module, node: ast.expr) -> str | int | None:

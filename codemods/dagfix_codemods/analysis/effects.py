@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import Any
 
+from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.airflow.names import is_operator_name
 from dagfix_codemods.airflow.packages import heavy_package
 from dagfix_codemods.analysis.calls import (
     callee,
+    find_method,
+    is_overridden,
     is_super_call,
     last_name,
     lineage,
@@ -20,7 +24,7 @@ from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
-from dagfix_codemods.analysis.tree import children
+from dagfix_codemods.analysis.tree import children, walk
 from dagfix_codemods.regex import regex
 
 _PURE = regex(
@@ -82,6 +86,8 @@ def effect_in(module: Module, node: ast.AST, fresh: frozenset[Symbol] = frozense
             return Site(module, child)
         elif isinstance(child, ast.BinOp) and isinstance(child.op, (ast.RShift, ast.LShift)):
             return Site(module, child)  # sets a dependency
+        elif getattr(child, "decorator_list", None) and (effect := _decorator_effect(module, child)):
+            return effect
     return None
 
 
@@ -123,12 +129,30 @@ def functions_called(module: Module, node: ast.AST) -> list[Site]:
 @remembered
 def is_inert(module: Module) -> bool:
     """Whether nothing is lost if the module, with the project's modules that it loads, is not imported."""
-    loaded = [module, *map(module.project.module_or_none, module.project.imports.loads(module.path))]
+    project = module.project
+    packages = filter(None, map(project.locator.file, folders_above(module.path)))
+    own = {
+        module.path,
+        *(path for path in packages if path.rpartition("/")[0] not in project.layout.dag_folders),
+    }
+    loaded = map(project.module_or_none, sorted(own.union(*map(project.imports.loads, own))))
     return all(
         each is not None
         and not any(effect_in(each, s) for s in each.tree.body if not _is_main_block(each, s))
         for each in loaded
     )
+
+
+def _decorator_effect(module: Module, definition: Any) -> Site | None:
+    """Of the project's own decorators, such as one that enters a function in a registry."""
+    for decorator in definition.decorator_list:
+        own = module.defined_as(getattr(decorator, "func", decorator))
+        if own and isinstance(own.node, Def):
+            inner = [each for each in own.node.body if isinstance(each, Def)]
+            applied = inner if isinstance(decorator, ast.Call) else [own.node]
+            if effect := next(filter(None, (effect_of(own.module, each) for each in applied)), None):
+                return effect
+    return None
 
 
 def _is_main_block(module: Module, statement: ast.stmt) -> bool:
@@ -137,17 +161,29 @@ def _is_main_block(module: Module, statement: ast.stmt) -> bool:
 
 def change_to(module: Module, read: ast.expr) -> ast.AST | None:
     """The code around a read that changes the object in place, or may."""
-    node: ast.AST = read
+    if certain := certain_change(module, read):
+        return certain
+    call = module.parents[_with_parts(module, read)]
+    discarded = isinstance(call, ast.Call) and isinstance(module.parents[call], ast.Expr)
+    return call if discarded and not is_logging(module, call) and when(module, call) & MAYBE_PARSE else None
+
+
+def certain_change(module: Module, read: ast.expr) -> ast.AST | None:
+    node = _with_parts(module, read)
+    if node is not read and isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
+        return node
+    call = module.parents[node]
+    if not isinstance(call, ast.Call) or call.func is not node:
+        return None
+    in_place = any(keyword.arg == "inplace" for keyword in call.keywords)
+    return call if in_place or last_name(node) in MUTATORS or advances(module, call) else None
+
+
+def _with_parts(module: Module, node: ast.expr) -> ast.expr:
+    """`a["b"].c` for its `a`."""
     while isinstance(parent := module.parents[node], (ast.Attribute, ast.Subscript)) and parent.value is node:
         node = parent
-        if not isinstance(parent.ctx, ast.Load):
-            return parent
-    if not isinstance(parent, ast.Call):
-        return None
-    discarded = isinstance(module.parents[parent], ast.Expr) and not is_logging(module, parent)
-    if parent.func is node and (last_name(node) in MUTATORS or advances(module, parent)):
-        return parent
-    return parent if discarded and when(module, parent) & MAYBE_PARSE else None
+    return node
 
 
 def advances(module: Module, call: ast.Call) -> bool:
@@ -209,7 +245,42 @@ def _is_own(module: Module, target: ast.AST) -> bool:
     if any(isinstance(binding, ast.arg) for binding in symbol.bindings):
         return symbol.name == "self" and getattr(function, "name", "") in ("__init__", "__post_init__")
     values = [module.assigned_to(binding) for binding in symbol.bindings]
-    return not any(isinstance(v, (ast.Name, ast.Attribute, ast.Subscript)) or v is None for v in values)
+    return all(value is not None and not _may_be_shared(module, value) for value in values)
+
+
+def _may_be_shared(module: Module, value: ast.expr) -> bool:
+    if not isinstance(value, ast.Call):
+        return isinstance(value, (ast.Name, ast.Attribute, ast.Subscript))
+    own = module.defined_as(value.func)
+    if own is None or not isinstance(own.node, Def):
+        return False
+    returned = (node.value for node in walk(own.node) if isinstance(node, ast.Return) and node.value)
+    roots = (root_symbol(own.module, each) for each in returned)
+    return bool(own.node.decorator_list) or any(root and root.scope.node is not own.node for root in roots)
+
+
+def _construction_effect(own: Site) -> Site | None:
+    """Beyond that of `__init__`."""
+    classes = lineage(*own).own
+    if any(each.node.keywords for each in classes) or find_method(classes, "__new__"):
+        return own
+    further = find_method(classes, "__post_init__")
+    return further and effect_of(*further)
+
+
+def _method_effect(module: Module, method: ast.Attribute) -> Site | None:
+    """For an object that one of the project's functions returns: of any method of that name near it."""
+    made = module.value_of(method.value)
+    factory = made and isinstance(made.node, ast.Call) and made.module.defined_as(made.node.func)
+    if not factory:
+        return None
+    home, project = factory.module, module.project
+    for each in project.live_modules((home.path, *sorted(project.imports.loads(home.path)))):
+        classes = [Site(each, node) for node in each.scopes.of if isinstance(node, ast.ClassDef)]
+        methods = filter(None, (find_method([one], method.attr) for one in classes))
+        if effect := next(filter(None, (effect_of(*one) for one in methods)), None):
+            return effect
+    return None
 
 
 def _call_effect(module: Module, call: ast.Call) -> Site | None:
@@ -220,12 +291,14 @@ def _call_effect(module: Module, call: ast.Call) -> Site | None:
     if own and isinstance(own.node, ast.ClassDef):
         if not all(base.endswith(_PLAIN_BASES) for base in lineage(*own).outside):
             return here
+        if effect := _construction_effect(own):
+            return effect
     elif own and task_kind_of(*own):
         return here
     if (io := io_of(module, call)) and (not own or not isinstance(own.node, ast.ClassDef)):
         return here if io.writes else None
     if target := callee(module, call):
-        return effect_of(target.module, target.function)
+        return here if is_overridden(module, call) else effect_of(target.module, target.function)
     if own or is_logging(module, call) or is_super_call(getattr(call.func, "value", call)):
         return None
     if name:
@@ -239,7 +312,9 @@ def _call_effect(module: Module, call: ast.Call) -> Site | None:
     keywords = {keyword.arg for keyword in call.keywords}
     makes_frame = method in ("set_index", "drop_duplicates") or "columns" in keywords
     acts = "inplace" in keywords or (_ACTS.match(method) and not makes_frame)
-    return here if acts or (discarded and not _is_own(module, call.func)) else None
+    if acts or (discarded and not _is_own(module, call.func)):
+        return here
+    return _method_effect(module, call.func)
 
 
 def _builds_object(module: Module, name: str) -> bool:

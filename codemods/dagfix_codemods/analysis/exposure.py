@@ -6,8 +6,10 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.analysis.attachments import attachment_taking
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.module import Module, Package, remembered
@@ -51,13 +53,15 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
         yield Refusal("re-exported", f"{other} may take it from this module", "have it import its own")
     if other := _loaded_by_computed_name(module, name):
         yield Refusal("dynamic-access", f"{other} may load {path} by its name", "import the module directly")
-    if place := project.fact(("module as a value", path), lambda: _used_as_value(module)):
-        yield Refusal("dynamic-access", f"{place} uses the whole module as a value", _NAME_IT)
+    packages = filter(None, map(project.locator.file, folders_above(path)))
+    for whole in (path, *(p for p in packages if path in project.imports.dependencies(p))):
+        if place := project.fact(("module as a value", whole), partial(_used_as_value, project, whole)):
+            yield Refusal("dynamic-access", f"{place} uses the whole module as a value", _NAME_IT)
 
 
-def _used_as_value(module: Module) -> str | None:
-    project, this = module.project, Package(stem(module.path))
-    importers = dict.fromkeys(e.importer for e in project.imports.edges_to(module.path) if e.names is None)
+def _used_as_value(project: Project, path: str) -> str | None:
+    this = Package(stem(path))
+    importers = dict.fromkeys(e.importer for e in project.imports.edges_to(path) if e.names is None)
     # A test that holds the module names what it patches, and `_named_in_string` finds that.
     for holder in project.live_modules(importers):
         for statement in holder.scopes.imports:

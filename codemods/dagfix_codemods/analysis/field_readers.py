@@ -15,7 +15,7 @@ from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.regex import regex
 
 _RUNS_TASK = ("execute", "poke")
-_FINDS_TASKS = regex(r"\.tasks\b|task_dict|get_task\(")
+_FINDS_TASKS = regex(r"\.tasks\b|task_dict|get_task\(|stream_list|_relatives\(")
 
 
 def direct_reader(construction: Site, names: set[str]) -> Site | None:

@@ -23,10 +23,11 @@ from dagfix_codemods.analysis.calls import (
     parameter,
     parameter_with_default,
     passed_to,
+    task_kind,
     task_kind_of,
     unknown_decorators,
 )
-from dagfix_codemods.analysis.containers import ANY, Keys, container_step
+from dagfix_codemods.analysis.containers import ANY, Keys, container_step, is_unrendered_view
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.operators import Operator, decorated_operator, operator_of
@@ -124,6 +125,10 @@ class _Walker:
                     Site(module, whole),
                     held._replace(before=before + held.before, after=held.after + after),
                 )
+            return
+        if held.keys and is_unrendered_view(module, node):
+            reason = f"{site.seen_from(self.viewer)} holds it in a view, which Airflow does not render"
+            yield Refusal("not-rendered", reason, "pass a dict or a list")
             return
         if (moves := container_step(module, node, held.keys)) is not None:
             for move in moves:
@@ -268,6 +273,8 @@ class _Walker:
             func = getattr(func.func, "value", func.func)
         own = module.defined_as(func)
         if own and isinstance(own.node, Def) and task_kind_of(*own):
+            if not task_kind(own.module, own.node.decorator_list[0]):  # one above `@task` sees the arguments
+                yield obstacle(value, self.viewer)
             yield Sink(call, None, "op_args", held._replace(keys=(ANY, *held.keys)), task=(own, passed_as))
         elif (decorated := decorated_operator(module, node)) and isinstance(passed_as, str):
             yield Sink(call, decorated, passed_as, held)

@@ -7,16 +7,17 @@ passed on by XCom shows in the next task's log.
 from __future__ import annotations
 
 import ast
+import json
 import re
 from collections.abc import Iterable, Iterator
 
-from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
+from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, holds_secret, is_sensitive
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import argument, callee, last_name, parameter
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup
-from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Comprehension
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.analysis.uses import uses
@@ -26,6 +27,10 @@ from dagfix_codemods.regex import regex
 WHOLE, JSON, CONNECTION = "whole", "json", "connection"
 #: A part of decoded JSON: no secret itself, but a sensitive key may lead further down to one.
 _PART = "part"
+#: Decoded JSON, any part of which may hold a secret.
+_NESTED = "nested"
+_KEY_TAKEN = regex(r"""\b(\w+)(?:\[|\.get\()["'](\w+)["']""")
+_FORMAT_FIELD = regex(r"\{(\w+)\}")
 #: What another package made with a secret, such as a response: it gives the secret back only if asked.
 _OBJECT = "object"
 _GIVES_IT_BACK = regex(
@@ -53,7 +58,30 @@ def secrecy(module: Module, found: Lookup) -> str | None:
         return CONNECTION
     if UNKNOWN in found.key_text or is_sensitive(found.key_text, module.settings):
         return WHOLE
-    return None if found.is_json is False else JSON
+    if found.is_json is False:
+        return None
+    return _NESTED if _export_nests_secret(module, found) or _code_nests_secret(module) else JSON
+
+
+def _export_nests_secret(module: Module, found: Lookup) -> bool:
+    try:
+        value = json.loads((module.settings.variables or {}).get(found.key_text, "[]"))
+    except ValueError:
+        return False
+    parts = value.values() if isinstance(value, dict) else [value]
+    return any(holds_secret(part, module.settings) for part in parts)
+
+
+@remembered
+def _code_nests_secret(module: Module) -> bool:
+    """Whether it takes a sensitive key from a parameter, or formats one in from unpacked arguments."""
+    text, scopes = module.source.text, module.scopes.of.values()
+    parameters = {
+        s.name for scope in scopes for s in scope.symbols.values() if type(s.bindings[0]) is ast.arg
+    }
+    keys = [key for owner, key in _KEY_TAKEN.findall(text) if owner in parameters]
+    keys += _FORMAT_FIELD.findall(text) if ".format(**" in text or ".format_map(" in text else ()
+    return any(is_sensitive(key, module.settings) for key in keys)
 
 
 def hook_secrecy(call: ast.Call) -> str | None:
@@ -148,8 +176,11 @@ def _picks_part(module: Module, node: ast.AST, kind: str) -> bool:
 
 def _stored(module: Module, target: ast.expr, kind: str) -> Iterator[_Step]:
     if isinstance(target, ast.Attribute):
-        loads = (n for n in module.scopes.attributes[target.attr] if isinstance(n.ctx, ast.Load))
-        yield from ((Site(module, node), kind) for node in loads)
+        project = module.project
+        paths = (module.path, *sorted(project.imports.dependents(module.path)))
+        for user in project.live_modules(path for path in paths if f".{target.attr}" in project.text(path)):
+            loads = (n for n in user.scopes.attributes.get(target.attr, ()) if isinstance(n.ctx, ast.Load))
+            yield from ((Site(user, node), kind) for node in loads if not user.qualified(node))
     elif isinstance(target, ast.Subscript):
         yield from _stored(module, target.value, WHOLE)
     elif isinstance(target, ast.Call) and isinstance(target.func, ast.Attribute):  # `a.setdefault(...)[k] = `

@@ -97,6 +97,12 @@ def own_operator(module: Module, definition: ast.ClassDef) -> Operator | None:
     own, outside = lineage(module, definition)
     if any(find_method(own, name) for name in _OWN_RENDERING) or any(c.node.decorator_list for c in own):
         return None
+    for home, each in own:
+        # `lineage` puts the project's classes first, where Python goes by the order of the bases.
+        mixins = [home.defined_as(base) for base in each.bases]
+        late = filter(None, mixins[mixins.index(None) :] if None in mixins else ())
+        if any("template_" in mixin.module.source.text_of(mixin.node) for mixin in late):
+            return None
     return _operator(
         module, definition.name, own, [name for name in outside if not name.endswith("SkipMixin")]
     )

@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.calls import last_name, passed_to
-from dagfix_codemods.analysis.effects import advances, change_to, functions_called, io_made
+from dagfix_codemods.analysis.effects import advances, certain_change, change_to, functions_called, io_made
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
 from dagfix_codemods.analysis.module import Definition, Module, Site, remembered
+from dagfix_codemods.analysis.mutation import is_changed_by
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.process import (
     later_configuration,
@@ -24,6 +25,7 @@ from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 
+_ITERATORS = ("csv.", "itertools.", *(f"builtins.{name}" for name in ("map", "filter", "zip", "enumerate")))
 _MAX_ALIASES = 50
 
 
@@ -56,9 +58,16 @@ def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> 
 def _shares_advanced(read: Site, inside: set[ast.AST]) -> Site | None:
     """Another use of an object that the statement changes by this read."""
     change, found = change_to(*read), read.module.definition(read.node)
-    if not found or not isinstance(change, ast.Call) or not advances(read.module, change):
+    is_advanced = isinstance(change, ast.Call) and advances(read.module, change)
+    if not found or not (is_advanced or _is_iterator(read.module.value_of(read.node))):
         return None
     return next((site for site in uses(*found).reads if site.node not in inside), None)
+
+
+def _is_iterator(value: Site | None) -> bool:
+    if value and isinstance(value.node, ast.Call):
+        return value.module.qualified(value.node.func).startswith(_ITERATORS)
+    return value is not None and isinstance(value.node, ast.GeneratorExp)
 
 
 def overriding_star(module: Module, symbol: Symbol) -> ast.alias | None:
@@ -141,22 +150,32 @@ def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
     while not module.definition(node) and isinstance(module.parents[node], ast.Attribute):
         node = module.parents[node]
     found = module.definition(node)
-    if found is None or module.defined_as(node):
+    if found is None:
         return None
+    if module.defined_as(node):
+        stores = (site for site in uses(*found).reads if isinstance(certain_change(*site), ast.Attribute))
+        return next((site for site in stores if not _is_done(site, found, statement)), None)
     if store := next((s for s in uses(*found).reads if not isinstance(s.node.ctx, ast.Load)), None):
         return store
     if node is not read.node and (binding := _set_by_a_function(found)):
         return binding
     for alias in () if is_immutable(module.value_of(node)) else _aliases(found):
         for change in _changes(alias):
-            owner = change.module
-            imported = owner is found.module is not statement.module and not owner.scopes.function(
-                change.node
-            )
-            earlier = owner is statement.module and runs_before(owner, change.node, statement.node)
-            if change.node not in inside and (not (imported or earlier) or _consumes(change.node)):
+            if change.node not in inside and (
+                not _is_done(change, alias, statement) or _consumes(change.node)
+            ):
                 return change
     return None
+
+
+def _is_done(change: Site, changed: Definition, statement: Site) -> bool:
+    """Whether a change has been made for the last time when the statement runs."""
+    module, node = change
+    function = module.scopes.function(node)
+    if module is not statement.module:
+        return module is changed.module and function is None
+    # A function may be called again, and change once more an object that outlives it.
+    return runs_before(module, node, statement.node) and function in (None, changed.symbol.scope.node)
 
 
 def _set_by_a_function(found: Definition) -> Site | None:
@@ -206,7 +225,9 @@ def _held_in(value: ast.AST | None) -> list[ast.expr]:
 
 def _changes(found: Definition) -> Iterator[Site]:
     known = uses(*found)
-    yield from (Site(site.module, change) for site in known.reads if (change := change_to(*site)))
+    yield from (
+        Site(site.module, change_to(*site) or site.node) for site in known.reads if is_changed_by(*site)
+    )
     for module, name, scope in known.homes:
         for binding in scope.symbols[name].bindings if name in scope.symbols else ():
             if isinstance(module.parents[binding], ast.AugAssign):

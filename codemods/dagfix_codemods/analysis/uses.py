@@ -89,6 +89,9 @@ def _collect_importers(module: Module, name: str, found: Uses, seen: set[object]
                 found.hide("rebound", reason, "give each value a name of its own")
             if alias.name == name:
                 symbol = importer.scopes.symbol_of[alias]
+                if isinstance(symbol.scope.node, ast.ClassDef):
+                    reason = f"{path}:{alias.lineno} makes it an attribute of `{symbol.scope.node.name}`"
+                    found.hide("class-definition", reason, "import it at the top of that file")
                 _collect(importer, symbol.name, symbol, found, seen)
             else:
                 _collect_star(importer, name, statement, found, seen)

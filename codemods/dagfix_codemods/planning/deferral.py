@@ -14,8 +14,9 @@ from graphlib import TopologicalSorter
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee, operator_name, passed_to, task_kind
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import change_to, is_inert, reads_clock
+from dagfix_codemods.analysis.effects import is_inert, reads_clock
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.mutation import is_changed_by
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.timing import When, when
@@ -26,7 +27,10 @@ from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.planning.hazards import hazard
 from dagfix_codemods.planning.places import body_of, edit_import, is_free, is_placed, spell_cache
 from dagfix_codemods.planning.priming import primes
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import Span, comments
+
+_EXECUTES = regex(r"\.execute\((?<!super\(\)\.execute\()\s*(?:context|ctx|kwargs|None|\{|dict\()")
 
 
 class Deferral:
@@ -229,7 +233,9 @@ def _early_change(carrier: Carrier) -> Site | None:
         value = getattr(each.statement, "value", None)
         for module, read in () if value and is_immutable(Site(each.module, value)) else each.early:
             call, _ = passed_to(module, read) or (None, None)
-            if change_to(module, read) or (call and callee(module, call) and not operator_name(module, call)):
+            if is_changed_by(module, read) or (
+                call and callee(module, call) and not operator_name(module, call)
+            ):
                 return Site(module, read)
     return None
 
@@ -241,7 +247,15 @@ def _is_entry(module: Module, function: Def) -> bool:
     found = callers(module, function)
     # A method that nothing is seen to call is called by a base class or a helper, perhaps many times.
     is_plain = bool(found) or not isinstance(module.parents[function], ast.ClassDef)
+    if function.name == "execute" and _executes_by_hand(module):
+        return False
     return not decorators and is_plain and all(role is Role.TASK for role, _ in found)
+
+
+def _executes_by_hand(module: Module) -> bool:
+    project = module.project
+    paths = (module.path, *project.imports.dependents(module.path))
+    return any(_EXECUTES.search(project.text(path)) for path in paths)
 
 
 def _entry_around(module: Module, read: ast.AST) -> Def | None:
@@ -274,7 +288,9 @@ def _fits(carrier: Carrier, function: Def) -> bool:
         and isinstance(getattr(carrier.statement, "value", None), ast.Tuple)
     ):
         return False  # `A, B = a(), b()` would compute what the task has no use for
-    if any(name in scope.declared for name in (symbol.name for symbol in carrier.symbols)):
+    if not scope.declared.keys().isdisjoint(
+        (*(s.name for s in carrier.symbols), *(n.id for n in carrier.inputs))
+    ):
         return False
     if any(
         read in scope.loads for name in ("locals", "vars") for read in module.scopes.unbound.get(name, ())

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
-from dagfix_codemods.analysis.effects import calls_made, io_made
+from dagfix_codemods.analysis.effects import calls_made, functions_called, io_made
 from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.leaks import WHOLE, hook_secrecy, leak, secrecy
@@ -16,6 +16,7 @@ from dagfix_codemods.analysis.module import Module, Site, mentions
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.suppress import is_wanted
@@ -103,6 +104,12 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
     ):
         reason = f"{here} is in a block that nothing might be left of"
         yield Refusal("used-while-parsing", reason, "remove the block by hand")
+    following = (
+        parent.body[parent.body.index(carrier.statements[-1]) + 1 :][:1] if isinstance(parent, Def) else []
+    )
+    if any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in following):
+        reason = f"the string below {here} could become the docstring of `{parent.name}`"
+        yield Refusal("used-while-parsing", reason, "turn that string into a comment")
     calls = list(calls_made(module, statement))
     for site in calls:
         made = direct_lookup(*site)
@@ -114,6 +121,9 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
         if not needed and rule == IO_RULE and not made:
             reason = f"nothing uses the result of {here}, so it may be there for its effect"
             yield Refusal("done-for-effect", reason, "delete it, or run it in a task")
+    if check := _check_made(carrier, needed):
+        reason = f"{check.seen_from(viewer)} checks the value, and can stop the whole file from loading"
+        yield Refusal("done-for-effect", reason, "make the check in a first task")
     foreign = [site for site in calls if _is_foreign(site)]
     if foreign and not needed:
         reason = f"nothing uses what {foreign[0].seen_from(viewer)} makes, so it may be there for its effect"
@@ -130,6 +140,21 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
     for site, made in lookups_made(module, statement):
         yield from filter(None, [lookup_hazard(site, made, viewer)])
         yield from _lookup_hazards(carrier, site, made, viewer)
+
+
+def _check_made(carrier: Carrier, needed: bool) -> Site | None:
+    """A `raise` in a helper that is called for nothing else. Any other is like a missing key."""
+    for module, function in functions_called(*carrier.site):
+        raises = (node for node in walk(function) if isinstance(node, (ast.Raise, ast.Assert)))
+        if (not needed or _returns_its_argument(module, function)) and (node := next(raises, None)):
+            return Site(module, node)
+    return None
+
+
+def _returns_its_argument(module: Module, function: Def) -> bool:
+    last = function.body[-1]
+    symbol = module.scopes.symbol_of.get(last.value) if isinstance(last, ast.Return) and last.value else None
+    return symbol is not None and all(isinstance(binding, ast.arg) for binding in symbol.bindings)
 
 
 def handled_error(handler: Site, viewer: Module) -> Refusal:

@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
 from dagfix_codemods.analysis.process import later_process_change, process_changes
 from dagfix_codemods.analysis.scopes import Comprehension, Function
+from dagfix_codemods.analysis.stability import overriding_star
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Replace
@@ -141,7 +142,8 @@ def _reused(
         return None
     symbol = scopes.of[home].symbols.get(name)
     means_the_same = all(scopes.scope(call).lookup(name) is symbol for call in calls)
-    return (name, []) if symbol and len(symbol.bindings) == 1 and means_the_same else None
+    is_fixed = symbol and len(symbol.bindings) == 1 and not overriding_star(module, symbol)
+    return (name, []) if is_fixed and means_the_same else None
 
 
 def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tuple[str, list[Edit]] | None:

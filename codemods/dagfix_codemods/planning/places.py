@@ -12,8 +12,14 @@ from dagfix_codemods.analysis.module import Module, remembered
 from dagfix_codemods.analysis.scopes import Def, bound_name
 from dagfix_codemods.edits import Body, CopyImport, EditImport, NeedImport
 from dagfix_codemods.model import Refusal, Refused
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import Span
 from dagfix_codemods.transformers.imports import first_line, leading_imports
+from dagfix_codemods.transformers.splice import is_remark, shares_line
+
+_LONGEST_REMARK = 2
+#: The heading of a group of imports, or code that is commented out.
+_HEADING = regex(r"(?i)import|librar|modules|packages|party|dependenc|=")
 
 
 def body_of(module: Module, owner: Def | ast.If) -> Body:
@@ -57,7 +63,20 @@ def copy_import(module: Module, alias: ast.alias, into: Body | Span | None) -> C
     alone = sum(other.lineno == alias.lineno for other in statement.names) == 1
     comment = rest.strip() if rest.startswith("#") and alone else ""
     clause = f"{alias.name} as {alias.asname}" if alias.asname else alias.name
-    return CopyImport(module.path, start, head, clause, comment, into)
+    return CopyImport(module.path, start, head, clause, comment, into, _remarks(module, statement))
+
+
+def _remarks(module: Module, statement: ast.Import | ast.ImportFrom) -> Span | None:
+    source, indent = module.source, module.source.indent_at(statement.lineno)
+    below = source.line((statement.end_lineno or 0) + 1).strip()
+    if len(statement.names) > 1 or below[:1] not in ("", "#") or shares_line(source, source.span(statement)):
+        return None
+    first = statement.lineno
+    while first > 1 and is_remark(source.line(first - 1), indent):
+        first -= 1
+    span = Span(source.line_start(first), source.line_start(statement.lineno))
+    is_own = first > 1 and 0 < statement.lineno - first <= _LONGEST_REMARK
+    return span if is_own and not _HEADING.search(source.text, *span) else None
 
 
 def edit_import(module: Module, alias: ast.alias, *, remove: bool, add: str = "") -> EditImport:
@@ -69,6 +88,11 @@ def edit_import(module: Module, alias: ast.alias, *, remove: bool, add: str = ""
 def names_in_use(module: Module) -> frozenset[str]:
     """In the file, and in those that take all its names with `import *`."""
     project, names, paths = module.project, {*dir(builtins), *keyword.kwlist}, [module.path]
+    if module.path.endswith("__init__.py"):  # its modules are its attributes too
+        folder = module.path.removesuffix("__init__.py")
+        names.update(
+            re.split("[./]", p.removeprefix(folder))[0] for p in project.python_files if p.startswith(folder)
+        )
     for path in paths:
         if each := module if path == module.path else project.module_or_none(path):
             names.update(each.scopes.unbound, *(scope.symbols for scope in each.scopes.of.values()))
@@ -93,7 +117,8 @@ def spell(module: Module, package: str, name: str) -> tuple[str, list[NeedImport
         return local, []
     if local := imported.get((package,)):
         return f"{local}.{name}", []
-    if name not in names_in_use(module):
+    starred = {meaning for star in module.star_imports for meaning in module.star_meanings(star, name) or ()}
+    if name not in names_in_use(module) and starred <= {f"{package}.{name}"}:
         return name, [NeedImport(module.path, package, name)]
     return (
         (f"{package}.{name}", [NeedImport(module.path, package)])

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
+from dagfix_codemods.analysis.calls import unknown_decorators
 from dagfix_codemods.analysis.carriers import Carrier
 from dagfix_codemods.analysis.effects import (
     calls_made,
@@ -65,10 +66,15 @@ def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module)
             f"the callback at {callback.seen_from(viewer)} would read it after the task's work, not before"
         )
         raise Refused(Refusal("input-changes", reason, "have the task read it, and pass it on by XCom"))
+    if reads_data and (wrapped := next((site for site in functions if unknown_decorators(*site)), None)):
+        reason = f"the decorator at {wrapped.seen_from(viewer)} runs first, and may change what it reads"
+        raise Refused(Refusal("input-changes", reason, "read it in the task by hand"))
     if any(mentions(module, _THREADS_OR_SESSION) for module in modules) and any(map(_is_delicate, functions)):
         cause, risk = "threads-or-session", "in a thread or database session"
     elif _goes_stale(carrier, io, functions):
         cause, risk = "input-changes", "after changing what it is computed from"
+    elif reads_data and any(role is Role.HOOK for function in functions for role, _ in callers(*function)):
+        cause, risk = "input-changes", "in a later poke"
     elif reads_data and any(
         effect_in(owner, code) for owner, function in functions for code in _body(function)
     ):
@@ -82,12 +88,31 @@ def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module)
             continue
         if _starts_with(Site(module, function), readers):
             continue
-        if module is carrier.module and isinstance(function, Def) and not carrier.symbols[0].scope.parent:
+        is_global = module is carrier.module and not carrier.symbols[0].scope.parent
+        if is_global and isinstance(function, Def) and _always_binds(carrier):
             call = f"{accessor}()  # fetched once, before the work starts"
             yield Prime(module.path, body_of(module, function), call)
         elif cause:
             reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk}"
             raise Refused(Refusal(cause, reason, _PASS_IT))
+
+
+def _always_binds(carrier: Carrier) -> bool:
+    """If not, a first call that the task has no need of could fail."""
+    result = (carrier.results or carrier.symbols)[0]
+    binders = {carrier.module.scopes.statement(binding) for binding in result.bindings}
+
+    def binds(block: list[ast.stmt]) -> bool:
+        return any(
+            (each in binders and not isinstance(each, ast.For))
+            or isinstance(each, ast.Raise)
+            or (isinstance(each, ast.With) and binds(each.body))
+            or (isinstance(each, ast.If) and binds(each.body) and binds(each.orelse))
+            or (isinstance(each, ast.Try) and binds(each.body) and all(binds(h.body) for h in each.handlers))
+            for each in block
+        )
+
+    return binds(carrier.statements)
 
 
 def _starts_with(function: Site, readers: list[Site]) -> bool:

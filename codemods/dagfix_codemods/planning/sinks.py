@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dagfix_codemods.airflow.jinja import holds_jinja, is_plain_spot
 from dagfix_codemods.analysis.attachments import DATA, attachment_matching
-from dagfix_codemods.analysis.calls import Callee, argument, parameter, task_kind_of
+from dagfix_codemods.analysis.calls import Callee, argument, callee, parameter, passed_to, task_kind_of
 from dagfix_codemods.analysis.dags import dags_in
 from dagfix_codemods.analysis.field_readers import direct_reader, other_reader
 from dagfix_codemods.analysis.flow import Sink
@@ -218,7 +218,11 @@ def _may_push(sink: Sink) -> bool:
 
 def _may_test(sink: Sink) -> bool:
     reads = _parameter_reads(sink) if _is_for_python(sink) else []
-    return reads is None or any(isinstance(module.parents[read], _TESTS) for module, read in reads)
+    return reads is None or any(
+        isinstance(module.parents[read], _TESTS)
+        or ((passed := passed_to(module, read)) and callee(module, passed[0]))
+        for module, read in reads
+    )
 
 
 def _is_for_python(sink: Sink) -> bool:

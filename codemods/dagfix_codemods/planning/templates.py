@@ -9,15 +9,17 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dagfix_codemods.airflow import jinja
-from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, is_sensitive
+from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, holds_secret, is_sensitive
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
 from dagfix_codemods.analysis.flow import Frame, follow
+from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.lookups import Lookup
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.obstacles import obstacle
 from dagfix_codemods.analysis.text import builder_around
 from dagfix_codemods.edits import Edit, Inline, Replace
 from dagfix_codemods.model import Refusal, Refused
+from dagfix_codemods.planning.hazards import handled_error
 from dagfix_codemods.planning.places import is_placed
 from dagfix_codemods.planning.sinks import Cargo, objection
 from dagfix_codemods.source import Span, comments
@@ -38,6 +40,8 @@ class Value(NamedTuple):
     cargo: Cargo
     #: What the user's export shows at this point.
     shown: object = _ABSENT
+    #: The export shows a sensitive key in it.
+    holds_secret: bool = False
 
 
 class Templates:
@@ -123,6 +127,9 @@ def _narrowed(
     parent = module.parents[node]
     up, above = Site(module, parent), Site(module, module.parents.get(parent))
     name = _sole_argument_of(module, node)
+    can_fail = isinstance(parent, ast.Subscript) or name in ("builtins.int", "json.loads")
+    if can_fail and (handler := handler_above(site)):
+        raise Refused(handled_error(handler, viewer))
     match parent:
         case ast.Subscript(owner, key, ast.Load()) if owner is node and value.kind == JSON:
             yield up, _item(value, _constant(Site(module, key)), _ABSENT, site, viewer)
@@ -212,7 +219,7 @@ def _item(value: Value, key: object, default: object, site: Site, viewer: Module
         is_secret=value.cargo.is_secret or is_sensitive(str(key), site.module.settings),
     )
     shown = value.shown.get(key, default) if isinstance(value.shown, dict) else _ABSENT
-    return Value(expression, JSON, cargo, shown)
+    return Value(expression, JSON, cargo, shown, holds_secret(shown, site.module.settings))
 
 
 def _connection_part(value: Value, part: str, site: Site, viewer: Module) -> Value:
@@ -237,7 +244,7 @@ def _as_int(value: Value) -> Value:
 
 def _as_text(value: Value) -> Value:
     # A JSON value made text whole may hold a secret under any key.
-    whole_json = value.kind == JSON and "." not in value.cargo.label
+    whole_json = value.kind == JSON and ("." not in value.cargo.label or value.holds_secret)
     cargo = value.cargo._replace(
         may_be_none=False, is_host=False, is_secret=value.cargo.is_secret or whole_json
     )

@@ -6,16 +6,17 @@ import ast
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee
-from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.effects import calls_made, io_made
 from dagfix_codemods.analysis.flow import Frame
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, When, when, when_called
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import AddBlock, Edit, Inline, Replace
 from dagfix_codemods.model import Fix, Refused
-from dagfix_codemods.planning.hazards import VARIABLE_RULE, lookup_hazard
+from dagfix_codemods.planning.hazards import VARIABLE_RULE, lookup_hazard, lookups_made
 from dagfix_codemods.planning.places import edit_import, is_free, is_placed
 from dagfix_codemods.planning.relocate import check_replaceable, runtime_keys
 from dagfix_codemods.planning.templates import templates, value_of
@@ -85,6 +86,10 @@ def _returned(module: Module, function: ast.AST) -> ast.Return | None:
 def _twin(
     home: Module, function: ast.FunctionDef | ast.AsyncFunctionDef, returned: ast.Return, frame: Frame
 ) -> str | None:
+    # Another fix may take such a global away, and would not know of the copy.
+    values = (home.value_of(node) for node in walk(returned))
+    if any(value and (lookups_made(*value) or io_made(*value)) for value in values):
+        return None
     edits: list[Edit] = []
     for site in calls_made(home, returned):
         if found := direct_lookup(*site):

@@ -6,7 +6,7 @@ import ast
 from posixpath import join
 from typing import NamedTuple
 
-from dagfix_codemods.airflow.discovery import folders_above
+from dagfix_codemods.airflow.discovery import folders_above, passes_safe_mode
 from dagfix_codemods.analysis.calls import argument
 from dagfix_codemods.analysis.locate import stem
 from dagfix_codemods.analysis.lookups import CACHED_GET
@@ -90,6 +90,10 @@ def through_shared_cache(module: Module, calls: list[ast.Call], helper: str) -> 
         return Refusal(
             "no-place", f"it is not clear where a module that {helper} can import would go", _BY_HAND
         )
+    major = max(version.major for version in module.settings.airflow)
+    if project.layout.lacks(module.path, major) and passes_safe_mode(module.source.text + home.dotted, major):
+        reason = f"importing `{home.dotted}` would give this file the words that make Airflow load it"
+        return Refusal("no-place", reason, _BY_HAND)
     line = _import_line(module) if is_free(module, CACHED_GET) else 0
     calls = [call for call in calls if call.lineno >= line or module.scopes.function(call)]
     if not calls:

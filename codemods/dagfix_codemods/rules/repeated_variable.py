@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.airflow.names import VARIABLE_GET
+from dagfix_codemods.analysis.callers import has_unseen_callers
 from dagfix_codemods.analysis.lookups import direct_lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site
 from dagfix_codemods.analysis.process import later_process_change
@@ -89,6 +90,10 @@ def _remedy(
     if plugin := next(filter(_is_plugin, (module.path, *project.imports.loaders(module.path))), None):
         reason = f"{plugin} is a plugin, and its process outlives a parse"
         return Refusal("plugin", reason, "fetch it in the DAG file, and pass the value in")
+    for method in filter(None, map(module.scopes.function, calls)):
+        if isinstance(module.parents[method], ast.ClassDef) and has_unseen_callers(module, method):
+            reason = f"a task may call the method at line {method.lineno} too, and needs a fresh value"
+            return Refusal("unknown-timing", reason, "fetch it once in the DAG file, and pass the value in")
     if not helpers:
         return through_own_cache(module, calls) if repeat.is_frequent else None  # not worth a dozen lines
     return supplied_by_test(module, while_importing=False) or through_shared_cache(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.edits import CopyImport, EditImport, NeedImport
-from dagfix_codemods.source import Source, Span
+from dagfix_codemods.source import Source, Span, comments
 from dagfix_codemods.transformers.splice import Piece, gap, insert
 
 _Import = ast.Import | ast.ImportFrom
@@ -20,11 +20,13 @@ def import_lines(copies: Iterable[CopyImport], indent: str, source: Source, widt
     groups: defaultdict[tuple[str, str], list[CopyImport]] = defaultdict(list)
     for copy in sorted(set(copies), key=lambda copy: copy.origin):
         groups[copy.head, copy.clause if copy.head == "import" else copy.comment].append(copy)
-    lines = []
+    lines: list[str] = []
     for (head, _), group in groups.items():
         comment = "  ".join(filter(None, (group[0].comment, _NOQA if noqa else "")))
         comment = f"  {comment}" if comment else ""
         clauses = list(dict.fromkeys(copy.clause for copy in group))
+        remarks = "".join(source.text[slice(*copy.remarks)] for copy in group if copy.remarks)
+        lines += (indent + remark for remark in comments(remarks))
         line = f"{indent}{head} {', '.join(clauses)}"
         if head == "import" or len(line) <= width:
             lines.append(line + comment)

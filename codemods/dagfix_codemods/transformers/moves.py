@@ -10,7 +10,7 @@ from dagfix_codemods.edits import Body, CopyImport, Defer, Prime
 from dagfix_codemods.settings import Settings
 from dagfix_codemods.source import Source, Span, comments
 from dagfix_codemods.transformers.imports import import_lines
-from dagfix_codemods.transformers.splice import Piece, gap, insert, reindent, shares_line, splice
+from dagfix_codemods.transformers.splice import Piece, gap, insert, is_remark, reindent, shares_line, splice
 from dagfix_codemods.transformers.wrap import joined
 
 
@@ -93,7 +93,7 @@ class Moves:
         source = self._source
         line = source.position(defer.statement.start)[0]
         indent = source.indent_at(line)
-        while line > 1 and source.line(line - 1).startswith(f"{indent}#"):
+        while line > 1 and is_remark(source.line(line - 1), indent):
             line -= 1
         return line
 

@@ -53,6 +53,7 @@ def render(module: Module, edits: Iterable[Edit]) -> str:
     pieces += moves.pieces(of(Prime))
     import_edits = of(EditImport) + [edit for edit in needed if isinstance(edit, EditImport)]
     changed, gone = edited_imports(source, module.scopes.imports, import_edits, moves.carried)
+    pieces += {Piece(copy.remarks, "") for copy in copies if copy.remarks}
     pieces += changed + deletions(source, gone + moves.gone, moves.carried)
     pieces += (Piece(edit.span, lines(edit.text)) for edit in of(Replace) if not edit.in_copies)
     pieces += filled_strings(source, of(Inline))

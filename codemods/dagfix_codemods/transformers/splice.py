@@ -11,6 +11,7 @@ from dagfix_codemods.source import NEWLINE, STRING_OR_COMMENT, Source, Span
 
 # Python source cannot hold a NUL, so it can mark places until `settle` resolves them.
 _GAP = regex(r"(?:(?<![^\r\n])(?!(?<=\r)\n)|(?=\0))(?:[ \t\f]*(?:\r\n|\n|\r)|\0\d)+")
+_NO_REMARK = regex(r"#!|# *(?:[-=#*~]{4}|(?:fmt|isort|yapf|pylint|ruff|flake8|mypy):|-\*-)")
 _SEMICOLON_AFTER = regex(r"[ \t]*;[ \t]*")
 
 
@@ -59,6 +60,11 @@ def settle(text: str, newline: str) -> str:
         return longest + newline * (wanted - len(NEWLINE.findall(longest)))
 
     return _GAP.sub(resolve, text) if "\0" in text else text
+
+
+def is_remark(line: str, indent: str) -> bool:
+    """Whether a line is a comment on the code below it, and not a banner or a tool's switch."""
+    return line.startswith(f"{indent}#") and not _NO_REMARK.match(line, len(indent))
 
 
 def shares_line(source: Source, statement: Span) -> bool:

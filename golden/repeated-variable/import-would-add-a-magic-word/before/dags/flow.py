@@ -1,0 +1,6 @@
+from airflow import DAG
+from dags.common.steps import step
+
+with DAG("flow", schedule=None):
+    for name in ("a", "b", "c"):
+        step(name)

@@ -1,0 +1,28 @@
+import sqlite3
+from functools import cache
+
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import BaseOperator
+
+
+@cache
+def get_conn():
+    return sqlite3.connect(":memory:")
+
+
+class Count(BaseOperator):
+    def execute(self, context):
+        get_conn().execute("create table if not exists t (x)")
+        get_conn().execute("insert into t values (1)")
+        return get_conn().execute("select count(*) from t").fetchone()[0]
+
+
+@task
+def several(**context):
+    steps = [Count(task_id=f"c{i}") for i in range(3)]
+    return [step.execute(context) for step in steps]
+
+
+with DAG("flow", schedule=None):
+    several()

@@ -1,0 +1,15 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+BUCKET = Variable.get("bucket")
+PATHS = {"orders": f"s3://{BUCKET}/orders", "users": f"s3://{BUCKET}/users"}
+
+
+@task
+def clean(paths):
+    return sorted(paths)
+
+
+with DAG("flow", schedule=None):
+    clean(PATHS.values())

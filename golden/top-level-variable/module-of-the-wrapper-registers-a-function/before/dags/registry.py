@@ -1,0 +1,6 @@
+HANDLERS = {}
+
+
+def register(f):
+    HANDLERS[f.__name__] = f
+    return f

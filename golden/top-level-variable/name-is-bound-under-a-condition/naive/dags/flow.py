@@ -1,0 +1,34 @@
+import os
+from functools import cache
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+ALERTS = os.environ.get("ALERTS")
+
+
+@cache
+def get_channel():
+    if ALERTS:
+        CHANNEL = Variable.get("channel")
+    return CHANNEL
+
+
+def alert(text):
+    if ALERTS:
+        print(get_channel(), text)
+
+
+@task
+def load():
+    get_channel()  # fetched once, before the work starts
+
+    try:
+        alert("starting")
+    except OSError:
+        pass
+    return "loaded"
+
+
+with DAG("flow", schedule=None):
+    load()

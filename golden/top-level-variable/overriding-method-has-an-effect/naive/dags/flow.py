@@ -1,0 +1,16 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+from sources import Config
+
+
+@task
+def a():
+    CONFIG = Config(Variable.get("region"))
+
+    return CONFIG.region
+
+
+with DAG("flow", schedule=None):
+    BashOperator(task_id="cli", bash_command="echo region=$REGION") >> a()

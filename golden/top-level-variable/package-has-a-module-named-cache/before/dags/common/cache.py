@@ -1,0 +1,5 @@
+_seen = {}
+
+
+def remember(key, value):
+    return _seen.setdefault(key, value)

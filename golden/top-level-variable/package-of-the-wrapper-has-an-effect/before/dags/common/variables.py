@@ -1,0 +1,5 @@
+from airflow.models import Variable
+
+
+def setting(key):
+    return Variable.get(key)

@@ -1,0 +1,5 @@
+cache = {}
+
+
+def remember(key, value):
+    return cache.setdefault(key, value)

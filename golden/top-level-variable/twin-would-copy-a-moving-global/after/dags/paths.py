@@ -1,0 +1,14 @@
+from functools import cache
+
+from airflow.models import Variable
+
+NAME = "shop"
+
+
+@cache
+def get_env():
+    return Variable.get("env")
+
+
+def landing(table):
+    return f"s3://{Variable.get('bucket')}/{get_env()}/{table}"

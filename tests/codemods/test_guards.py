@@ -194,6 +194,22 @@ LEFT = {
         "return CONFIG['sources']",
         "secret-to-xcom",
     ),
+    "section-whose-items-hold-a-password": (
+        "CONFIG = Variable.get('config', deserialize_json=True)\n"
+        "def load(sources):\n    return [source['password'] for source in sources]",
+        "return CONFIG['sources']",
+        "secret-to-xcom",
+    ),
+    "section-that-is-unpacked-into-a-password": (
+        "CONFIG = Variable.get('config', deserialize_json=True)\ndef dsn(password):\n    return password",
+        "return dsn(**CONFIG['prod'])",
+        "secret-to-xcom",
+    ),
+    "namespace-package-alone": (
+        "import google\nfrom google.oauth2 import service_account\ndef sign():\n    google.auth.default()",
+        "return service_account",
+        "side-effect",
+    ),
     "decorator-runs-before-the-read": (
         "import requests\nfrom vendor import fresh\nOLD = requests.get('u').json()\n"
         "@task\n@fresh\ndef compare():\n    return OLD",
@@ -255,6 +271,12 @@ def test_left_alone(name):
             f"import requests\n{SECRET}",
             "try:\n    requests.get('u', headers={'k': KEY})\nexcept OSError as e:\n    return str(e)",
         ),
+        (
+            "import pandas\nROWS = pandas.read_csv('a')\n@task\ndef upload():\n    pass\nupload()",
+            "return ROWS",
+        ),
+        ("import pandas\nimport pyarrow\ndef f():\n    pyarrow.Table.from_pylist([])", "return pandas"),
+        ("import pandas\nfrom pandas import concat\ndef f():\n    pandas.concat([])", "concat([])"),
         ("import pandas\nfrom typing import cast", "return cast('pandas.Series', None)"),
     ],
 )
@@ -426,3 +448,42 @@ def test_a_derived_value_is_computed_before_the_task_acts_on_its_source():
     top = "import pandas\nframe = pandas.read_csv('a')\nROWS = len(frame)\n"
     top += "def share():\n    return len(frame) / ROWS"
     assert "get_rows()  # fetched" in outcome(top, "frame.refresh()\nreturn share()").changes["dags/flow.py"]
+
+
+def test_a_section_with_a_password_is_followed_from_a_settings_module():
+    settings = {"dags/settings.py": f"{HEAD}CONFIG = Variable.get('c', deserialize_json=True)\n"}
+    top = "from settings import CONFIG\ndef load(source):\n    return source['{}']"
+    assert outcome(top.format("host"), "return CONFIG['sources']", settings).changes
+    assert not outcome(top.format("password"), "return CONFIG['sources']", settings).changes
+
+
+@pytest.mark.parametrize(
+    ("top", "head"),
+    [
+        ("class Pipeline(DAG):\n    pass", "Pipeline('p') as p"),
+        ("def pipeline(name):\n    return DAG(name)", "pipeline('p') as p"),
+        ("from airflow.utils.task_group import TaskGroup as Steps", "Steps('p') as p"),
+    ],
+)
+def test_a_graph_block_is_known_by_what_it_opens(top, head):
+    top += f"\nwith {head}:\n    {ZONE}\n    print(1)"
+    assert outcome(top, "return ZONE").changes
+
+
+def test_pushing_to_xcom_does_not_change_what_is_read():
+    helper = "import pandas\nRATES = pandas.read_csv('p')\ndef rate():\n    return len(RATES)\n"
+    body = "ti.xcom_push('a', rate())\nsync()"
+    assert outcome(
+        "from rates import rate\nfrom vendor import sync, ti", body, {"dags/rates.py": helper}
+    ).changes
+
+
+def test_a_notebook_that_imports_another_package_s_module_keeps_nothing():
+    notebook = {"a.ipynb": '["from sklearn.settings import ZONE"]', "dags/settings.py": SETTINGS}
+    assert outcome(TAKES_IT, "return ZONE", notebook).changes
+
+
+def test_a_licence_stays_above_the_first_import():
+    text = "#!/usr/bin/env python\n# Copyright Acme\nimport pandas\n\nfrom airflow import DAG\n\n\n"
+    fixed = golden.fix({"dags/a.py": f"{text}def f():\n    return pandas\n"}, Settings()).changes
+    assert fixed["dags/a.py"].startswith("#!/usr/bin/env python\n# Copyright Acme\n")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dagfix_codemods.analysis.locate import stem
+from dagfix_codemods.analysis.locate import spellings
 
 if TYPE_CHECKING:
     from dagfix_codemods.analysis.project import Project
@@ -30,13 +31,17 @@ def attachment_taking(project: Project, path: str, name: str) -> str | None:
     def index() -> dict[str, list[tuple[str, str]]]:
         importers = defaultdict(list)
         for attachment, text in project.attachments(RUNS_PYTHON):
-            for at in (match.start() for match in re.finditer("import ", text)):
-                line = (
-                    text[max(at - 200, 0) : at].rpartition("\n")[2] + text[at : at + 200].partition("\n")[0]
-                )
-                for word in re.findall(r"\w+", line):
-                    importers[word].append((attachment, text))
+            for dotted in _imported(text):
+                importers[dotted].append((attachment, text))
         return importers
 
-    importers = project.fact("attachments by import", index).get(stem(path).rpartition("/")[2], ())
+    by_module = project.fact("attachments by import", index)
+    importers = (each for dotted in spellings(path) for each in by_module.get(dotted, ()))
     return next((each for each, text in importers if re.search(rf"(?:\b|\\n){name}\b", text)), None)
+
+
+def _imported(text: str) -> Iterator[str]:
+    for match in re.finditer(r"import ([\w., ]*)", text):
+        source = re.search(r"from ([\w.]+) $", text[max(match.start() - 200, 0) : match.start()])
+        names = re.findall(r"[\w.]+", match[1])
+        yield from (source[1], *(f"{source[1]}.{name}" for name in names)) if source else names

@@ -28,6 +28,9 @@ from dagfix_codemods.analysis.calls import (
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.scopes import Def, Function
 from dagfix_codemods.analysis.uses import live_uses, uses
+from dagfix_codemods.regex import regex
+
+_COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*[,)])""")
 
 
 class Role(Enum):
@@ -98,7 +101,8 @@ def has_unseen_callers(module: Module, function: Function) -> bool:
             if path in searched and not project.layout.is_test(path)
             else rf"\{attribute}\("
         )
-        if "getattr(" in text or (attribute in text and re.search(unseen, text)):
+        by_name = _COMPUTED_ATTRIBUTE.search(text) or re.search(rf"getattr\(.*\b{function.name}\b", text)
+        if by_name or (attribute in text and re.search(unseen, text)):
             return True
     return False
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.calls import last_name
-from dagfix_codemods.analysis.dags import dags_in
+from dagfix_codemods.analysis.calls import last_name, lineage
 from dagfix_codemods.analysis.effects import calls_made, effect_in
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
 from dagfix_codemods.analysis.obstacles import obstacle
+from dagfix_codemods.analysis.registration import may_build
 from dagfix_codemods.analysis.runs import Run, run_around
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
 from dagfix_codemods.analysis.stability import instability, overriding_star
@@ -110,8 +110,14 @@ def _opens_graph(module: Module, item: ast.withitem) -> bool:
     called = getattr(head, "func", head)
     if is_standard(owner.qualified(called)):
         return False
-    names = (last_name(node) for node in (called, item.context_expr, item.optional_vars) if node)
-    return any(map(_GRAPH_NAME.search, names)) or any(dag.node is head for dag in dags_in(owner))
+    own = owner.defined_as(called)
+    if own and isinstance(own.node, ast.FunctionDef) and not own.node.decorator_list and may_build(*own):
+        return True
+    names = [last_name(node) for node in (called, item.context_expr, item.optional_vars) if node]
+    names += (
+        lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [owner.qualified(called)]
+    )
+    return any(_GRAPH_NAME.search(name.rpartition(".")[2]) for name in names)
 
 
 @remembered

@@ -59,8 +59,8 @@ _ADVANCES = regex(
     r"|sample|shuffle|choices?|rand\w*|normal|uniform|integers|permutation|copy_worksheet)$"
 )
 _WRITES = regex(
-    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert_|upload|download|put|post|unlink"
-    r"|rename$|move$|copy\w+|rmtree|extract(?:all)?$"
+    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert_|upload|download|(?:put|post)(?:_|$)"
+    r"|unlink|rename$|move$|copy\w+|rmtree|extract(?:all)?$"
 )
 _WRITERS = ("shutil.", "os.remove", "os.replace", "os.rmdir")
 _CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
@@ -200,6 +200,8 @@ def may_write(module: Module, call: ast.Call) -> bool:
     """Whether a call may change a file, a table or anything else that other code reads."""
     if made := io_of(module, call):
         return made.writes
+    if module.defined_as(call.func):
+        return False  # its body tells, and a task's does not run yet
     return bool(_WRITES.match(last_name(call.func))) or module.qualified(call.func).startswith(_WRITERS)
 
 

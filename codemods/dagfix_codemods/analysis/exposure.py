@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.analysis.attachments import attachment_taking
-from dagfix_codemods.analysis.locate import stem
+from dagfix_codemods.analysis.locate import spellings, stem
 from dagfix_codemods.analysis.module import Module, Package, remembered
 from dagfix_codemods.analysis.scopes import Scope
 from dagfix_codemods.analysis.string_names import names_in_text
@@ -109,10 +109,9 @@ def _named_in_string(module: Module, name: str) -> str | None:
 
 def _loaded_by_computed_name(module: Module, name: str) -> str | None:
     """By `import_module("config." + ENV)`, or by `exec` of the file's text."""
-    project, dotted = module.project, stem(module.path).split("/")
-    spellings = [".".join(dotted[start:]) for start in range(len(dotted))]
+    project, dotted = module.project, spellings(module.path)
     for path, pattern in project.fact("computed imports", lambda: list(_computed_imports(project))):
-        if any(may_equal(pattern, spelling) for spelling in spellings):
+        if any(may_equal(pattern, spelling) for spelling in dotted):
             users = (path, *project.imports.dependents(path))
             if any(re.search(rf"\.{name}\b|\b(?:vars|dir)\(|__dict__", project.text(p)) for p in users):
                 return path

@@ -16,9 +16,9 @@ from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import argument, callee, last_name, parameter
 from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.locate import is_standard
-from dagfix_codemods.analysis.lookups import Lookup
+from dagfix_codemods.analysis.lookups import Lookup, lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered
-from dagfix_codemods.analysis.scopes import Comprehension
+from dagfix_codemods.analysis.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.regex import regex
@@ -29,7 +29,9 @@ WHOLE, JSON, CONNECTION = "whole", "json", "connection"
 _PART = "part"
 #: Decoded JSON, any part of which may hold a secret.
 _NESTED = "nested"
+_NO_SECTION = regex(r"(?i)(?:^|_)(?:host|port|region|bucket|name|id|path|prefix|schema|table|count|limit)$")
 _KEY_TAKEN = regex(r"""\b(\w+)(?:\[|\.get\()["'](\w+)["']""")
+_UNPACKS_A_PART = regex(r"(?:\*\*|\.format_map\()[\w.]+(?:\[|\.get\()")
 _FORMAT_FIELD = regex(r"\{(\w+)\}")
 #: What another package made with a secret, such as a response: it gives the secret back only if asked.
 _OBJECT = "object"
@@ -60,7 +62,10 @@ def secrecy(module: Module, found: Lookup) -> str | None:
         return WHOLE
     if found.is_json is False:
         return None
-    return _NESTED if _export_nests_secret(module, found) or _code_nests_secret(module) else JSON
+    users = module.project.live_modules(
+        (module.path, *sorted(module.project.imports.dependents(module.path)))
+    )
+    return _NESTED if _export_nests_secret(module, found) or any(map(_code_nests_secret, users)) else JSON
 
 
 def _export_nests_secret(module: Module, found: Lookup) -> bool:
@@ -74,14 +79,20 @@ def _export_nests_secret(module: Module, found: Lookup) -> bool:
 
 @remembered
 def _code_nests_secret(module: Module) -> bool:
-    """Whether it takes a sensitive key from a parameter, or formats one in from unpacked arguments."""
+    """Whether it takes a sensitive key from what a task may have been given, or from unpacked arguments."""
     text, scopes = module.source.text, module.scopes.of.values()
-    parameters = {
-        s.name for scope in scopes for s in scope.symbols.values() if type(s.bindings[0]) is ast.arg
-    }
-    keys = [key for owner, key in _KEY_TAKEN.findall(text) if owner in parameters]
-    keys += _FORMAT_FIELD.findall(text) if ".format(**" in text or ".format_map(" in text else ()
+    local = [symbol for scope in scopes if scope.parent for symbol in scope.symbols.values()]
+    given = {symbol.name for symbol in local if not _is_looked_up(module, symbol)}
+    keys = [key for owner, key in _KEY_TAKEN.findall(text) if owner in given]
+    if _UNPACKS_A_PART.search(text):
+        keys += _FORMAT_FIELD.findall(text)
+        keys += (symbol.name for symbol in local if type(symbol.bindings[0]) is ast.arg)
     return any(is_sensitive(key, module.settings) for key in keys)
+
+
+def _is_looked_up(module: Module, symbol: Symbol) -> bool:
+    value = module.assigned_to(symbol.bindings[0])
+    return isinstance(value, ast.Call) and lookup(module, value) is not None
 
 
 def hook_secrecy(call: ast.Call) -> str | None:
@@ -161,8 +172,10 @@ def _steps(module: Module, node: ast.AST, kind: str) -> Iterator[_Step | Site]:
 
 def _part(site: Site, kind: str, key: ast.expr) -> Iterator[_Step]:
     name = text_of(site.module, key)
-    if kind not in (JSON, _PART) or is_sensitive(name, site.module.settings):
+    if kind not in (JSON, _PART, _NESTED) or is_sensitive(name, site.module.settings):
         yield site, WHOLE
+    elif kind == _NESTED:
+        yield site, _PART if _NO_SECTION.search(name) else _NESTED
     else:
         yield site, JSON if UNKNOWN in name or _HOLDS_CREDENTIALS.search(name) else _PART
 

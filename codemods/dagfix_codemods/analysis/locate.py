@@ -20,6 +20,12 @@ def stem(path: str) -> str:
     return path.removesuffix(".py").removesuffix("__init__").removesuffix("/")
 
 
+def spellings(path: str) -> list[str]:
+    """Each dotted name by which a module may be imported."""
+    names = stem(path).split("/")
+    return [".".join(names[start:]) for start in range(len(names))]
+
+
 def is_standard(module: str) -> bool:
     return module.partition(".")[0] in sys.stdlib_module_names
 

@@ -149,7 +149,7 @@ def _walk(module: Module, function: Function | None, frame: Frame, way: tuple[Si
 def _at_call(module: Module, call: ast.Call, frame: Frame, way: tuple[Site, ...]) -> Iterator[Built]:
     dag = _constructors(module).get(call) or _decorated(module, call)
     target = None if dag else callee(module, call)
-    if not (dag or (target and _may_build(target.module, target.function))):
+    if not (dag or (target and may_build(target.module, target.function))):
         return
     here = Site(module, call)
     if never_runs_in_airflow(module, call) or here in way or len(way) > _MAX_CALL_DEPTH:
@@ -176,15 +176,15 @@ def _decorated(module: Module, call: ast.Call) -> Dag | None:
 
 
 @remembered
-def _may_build(module: Module, function: Function) -> bool:
+def may_build(module: Module, function: Function) -> bool:
     project = module.project
     if not (project.layout.defines_dag(module.path) or imports_builder(project, module.path)):
         return False
-    assume(_may_build, module, function, False)
+    assume(may_build, module, function, False)
     return any(
         call in _constructors(module)
         or _decorated(module, call)
-        or ((target := callee(module, call)) and _may_build(target.module, target.function))
+        or ((target := callee(module, call)) and may_build(target.module, target.function))
         for call in module.scopes.calls_in.get(function, ())
     )
 

@@ -13,20 +13,8 @@ from dagfix_codemods.regex import regex
 
 #: Packages that do not load all their own modules.
 _SPARSE = (
-    *(
-        "botocore",
-        "google",
-        "google.auth",
-        "google.cloud",
-        "google.oauth2",
-        "azure",
-        "snowflake",
-        "mysql",
-        "PIL",
-        "scipy",
-        "sklearn",
-    ),
-    *("matplotlib", "psycopg2", "lxml", "pyarrow", "pyspark", "plotly", "xml"),
+    *("botocore", "google", "google.auth", "google.cloud", "google.oauth2", "azure", "snowflake", "mysql"),
+    *("PIL", "scipy", "sklearn", "matplotlib", "psycopg2", "lxml", "pyarrow", "pyspark", "plotly", "xml"),
 )
 _ALWAYS_LOADED = (
     *("botocore.exceptions.", "psycopg2.extensions.", "psycopg2.errors.", "google.auth.exceptions."),
@@ -81,11 +69,16 @@ def _reads_of_module(module: Module, imported: str) -> Iterator[tuple[ast.Attrib
     """In any package, `from a.b import c` shows that `a.b` is a module."""
     parts = imported.split(".")
     for name in (".".join(parts[:end]) for end in range(2, len(parts) + 1)):
-        is_module = name != imported or parts[-1].islower()
-        for read in module.scopes.attributes.get(name.rpartition(".")[2], ()) if is_module else ():
+        for read in module.scopes.attributes.get(name.rpartition(".")[2], ()):
             owner = root_symbol(module, read)
-            if module.qualified(read) == name and not _is_loaded(name, owner):
+            if module.qualified(read) == name and _is_module(module, read) and not _is_loaded(name, owner):
                 yield read, owner
+
+
+def _is_module(module: Module, read: ast.Attribute) -> bool:
+    """By its looks: something is taken from it, and it is not named like a class."""
+    is_named_so = read.attr.islower() or module.qualified(read.value) == "PIL"
+    return is_named_so and isinstance(module.parents[read], ast.Attribute)
 
 
 def _is_loaded(name: str, owner: Symbol | None) -> bool:
@@ -106,11 +99,8 @@ def _submodule_reads(module: Module) -> list[tuple[ast.Attribute, Symbol]]:
                 read: ast.expr = node
                 while module.qualified(read) in _SPARSE and isinstance(module.parents[read], ast.Attribute):
                     read = module.parents[read]
-                is_module = isinstance(module.parents[read], ast.Attribute)
-                if (
-                    isinstance(read, ast.Attribute)
-                    and is_module
-                    and not _is_loaded(module.qualified(read), symbol)
-                ):
+                if isinstance(read, ast.Attribute) and not _is_module(module, read):
+                    read = read.value
+                if isinstance(read, ast.Attribute) and not _is_loaded(module.qualified(read), symbol):
                     found.append((read, symbol))
     return found

@@ -75,7 +75,7 @@ def _remarks(module: Module, statement: ast.Import | ast.ImportFrom) -> Span | N
     while first > 1 and is_remark(source.line(first - 1), indent):
         first -= 1
     span = Span(source.line_start(first), source.line_start(statement.lineno))
-    is_own = first > 1 and 0 < statement.lineno - first <= _LONGEST_REMARK
+    is_own = statement is not module.tree.body[0] and 0 < statement.lineno - first <= _LONGEST_REMARK
     return span if is_own and not _HEADING.search(source.text, *span) else None
 
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
-from dagfix_codemods.analysis.calls import unknown_decorators
+from dagfix_codemods.analysis.calls import last_name, unknown_decorators
 from dagfix_codemods.analysis.carriers import Carrier
 from dagfix_codemods.analysis.effects import (
     calls_made,
@@ -26,7 +26,7 @@ from dagfix_codemods.analysis.routes import THREADS, escapes, routes, service_fu
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.timing import When, when
-from dagfix_codemods.analysis.tree import walk
+from dagfix_codemods.analysis.tree import children, walk
 from dagfix_codemods.analysis.uses import uses
 from dagfix_codemods.edits import Prime
 from dagfix_codemods.model import Refusal, Refused
@@ -75,9 +75,7 @@ def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module)
         cause, risk = "input-changes", "after changing what it is computed from"
     elif reads_data and any(role is Role.HOOK for function in functions for role, _ in callers(*function)):
         cause, risk = "input-changes", "in a later poke"
-    elif reads_data and any(
-        effect_in(owner, code) for owner, function in functions for code in _body(function)
-    ):
+    elif reads_data and any(_acts_first(function, steps) for function in functions):
         cause, risk = "input-changes", "after a call that may change what it reads"
     elif _may_raise(carrier) and any(handler_around(*step) for step in steps):
         cause = risk = ""  # a handler comes first: worth a line, but not a refusal
@@ -95,6 +93,23 @@ def primes(carrier: Carrier, accessor: str, readers: list[Site], viewer: Module)
         elif cause:
             reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk}"
             raise Refused(Refusal(cause, reason, _PASS_IT))
+
+
+def _acts_first(function: Site, steps: list[Site]) -> bool:
+    """Whether a function may do something, other than push to XCom, before it reads the value."""
+    module, node = function
+    last = max(
+        (s.node.lineno for s in steps if s.module is module and module.scopes.function(s.node) is node),
+        default=0,
+    )
+    for code in _body(node):
+        call = code.value if isinstance(code, ast.Expr) else code
+        parts = (
+            children(call) if isinstance(call, ast.Call) and last_name(call.func) == "xcom_push" else [code]
+        )
+        if code.lineno <= last and any(effect_in(module, part) for part in parts):
+            return True
+    return False
 
 
 def _always_binds(carrier: Carrier) -> bool:
@@ -172,7 +187,7 @@ def _goes_stale(carrier: Carrier, io: list[Io], functions: list[Site]) -> bool:
     return any(_is_acted_on(*site) for found in is_value for site in uses(*found).reads)
 
 
-def _body(function: Def | ast.Lambda) -> list[ast.AST]:
+def _body(function: Def | ast.Lambda) -> list[ast.stmt | ast.expr]:
     return [function.body] if isinstance(function, ast.Lambda) else [*function.body]
 
 

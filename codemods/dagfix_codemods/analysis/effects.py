@@ -103,23 +103,27 @@ def effect_of(module: Module, function: Def) -> Site | None:
     return next(filter(None, (effect_in(module, statement) for statement in function.body)), None)
 
 
-def calls_made(module: Module, node: ast.AST) -> Iterator[Site]:
+@remembered
+def calls_made(module: Module, node: ast.AST) -> list[Site]:
     """Each call that a piece of code makes, itself or through the project's functions."""
-    todo, seen = [Site(module, node)], set()
+    found, todo, seen = [], [Site(module, node)], set()
     for owner, code in todo:
         for child in _running(code):
             if isinstance(child, ast.Call):
-                yield Site(owner, child)
+                found.append(Site(owner, child))
                 target = None if is_cached_get(owner, child) else callee(owner, child)
                 if target and target.function not in seen:
                     seen.add(target.function)
                     todo += (Site(target.module, statement) for statement in target.function.body)
+    return found
 
 
+@remembered
 def io_made(module: Module, node: ast.AST) -> list[Io]:
     return [made for site in calls_made(module, node) if (made := io_of(*site))]
 
 
+@remembered
 def functions_called(module: Module, node: ast.AST) -> list[Site]:
     """The project's functions that a piece of code runs."""
     targets = (callee(*site) for site in calls_made(module, node) if not is_cached_get(*site))

@@ -91,6 +91,7 @@ def is_cached_get(module: Module, call: ast.Call) -> bool:
     return last_name(call.func) == CACHED_GET and module.defined_as(call.func) is not None
 
 
+@remembered
 def lookup(module: Module, call: ast.Call) -> Lookup | None:
     if (direct := direct_lookup(module, call)) or module.qualified(call.func):
         return direct

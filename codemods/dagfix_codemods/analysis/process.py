@@ -27,6 +27,7 @@ _MAY_CHANGE = regex(
 )
 
 
+@remembered
 def reads_environment(module: Module, statement: ast.stmt) -> bool:
     return any(
         last_name(node) in ("environ", "getenv") and owner.qualified(node).startswith("os.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dagfix_codemods.analysis.calls import decorator_names
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, wrapped_lookup
-from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.parse_calls import MANY, Place, in_loop, place_of, runs_while_parsing
 from dagfix_codemods.analysis.scopes import Function
 from dagfix_codemods.analysis.text import UNKNOWN
@@ -72,8 +72,7 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
         return found
 
     def staying(ask: Ask) -> bool:
-        path = ask.origin[0]
-        return ask.origin in project.fact(("staying", path), lambda: _staying(project.module(path), stays))
+        return project.fact(("stays", ask.origin), lambda: _stays(project.module(ask.origin[0]), ask, stays))
 
     return project.fact(("repeats", dag_file), find)
 
@@ -101,11 +100,16 @@ def _two_can_run(asks: list[Ask]) -> bool:
 
 def _asks(project: Project, path: str) -> list[Ask]:
     module = project.module_or_none(path)
-    return [ask for _, ask in _asks_of(module)] if module else []
+    return list(_asking_calls(module)) if module else []
 
 
-def _staying(module: Module, stays: Stays) -> set[Spot]:
-    return {ask.origin for call, ask in _asks_of(module) if stays(module, call)}
+def _stays(module: Module, ask: Ask, stays: Stays) -> bool:
+    return stays(module, _asking_calls(module)[ask])
+
+
+@remembered
+def _asking_calls(module: Module) -> dict[Ask, ast.Call]:
+    return {ask: call for call, ask in _asks_of(module)}
 
 
 def _asks_of(module: Module) -> Iterator[tuple[ast.Call, Ask]]:

@@ -54,6 +54,14 @@ def defer(
     A carrier that is still needed at parse time also stays, unless it is `dropped` because those
     reads are `inlined` as templates. `on_demand` gives parse-time readers the accessor too.
     """
+    return _planned(root.module, root, frozenset(dropped), frozenset(inlined), on_demand)
+
+
+@remembered
+def _planned(
+    _: Module, root: Carrier, dropped: frozenset[Carrier], inlined: frozenset[ast.AST], on_demand: bool
+) -> Deferral | Refusal:
+    """Every look-up in one statement asks for the same plan."""
     try:
         return _Planner(root, dropped, inlined, on_demand).plan()
     except Refused as refused:
@@ -113,7 +121,9 @@ class _Planner:
         for carrier in self.family:
             if self.kept[carrier] and not self.needed[carrier]:
                 continue
-            if refusal := hazard(carrier, self.root, self.needed[carrier] and carrier not in self.parked):
+            if refusal := hazard(
+                self.root.module, carrier, self.needed[carrier] and carrier not in self.parked
+            ):
                 raise Refused(refusal)
             if self.kept[carrier] and (change := _early_change(carrier)):
                 reason = (

@@ -12,7 +12,7 @@ from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.leaks import WHOLE, hook_secrecy, leak, secrecy
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup, direct_lookup, lookup, writer_of
-from dagfix_codemods.analysis.module import Module, Site, mentions
+from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.text import UNKNOWN
 from dagfix_codemods.analysis.timing import When, when
@@ -26,9 +26,10 @@ VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 _HOOKS = ("pre_execute", "on_execute_callback", ".run_if", ".skip_if")
 
 
-def hazard(carrier: Carrier, root: Carrier, needed: bool) -> Refusal | None:
+@remembered
+def hazard(viewer: Module, carrier: Carrier, needed: bool) -> Refusal | None:
     """Why one statement of a move cannot go. `needed` says that a task reads it."""
-    return next(_hazards(carrier, root.module, needed), None)
+    return next(_hazards(carrier, viewer, needed), None)
 
 
 def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
@@ -110,7 +111,7 @@ def _hazards(carrier: Carrier, viewer: Module, needed: bool) -> Iterator[Refusal
     if any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in following):
         reason = f"the string below {here} could become the docstring of `{parent.name}`"
         yield Refusal("used-while-parsing", reason, "turn that string into a comment")
-    calls = list(calls_made(module, statement))
+    calls = calls_made(module, statement)
     for site in calls:
         made = direct_lookup(*site)
         rule = VARIABLE_RULE if made and not made.is_connection else IO_RULE if made or io_of(*site) else None

@@ -31,10 +31,10 @@ def hoist(module: Module, calls: list[ast.Call]) -> Fix | None:
     arguments = [*first.args, *(keyword.value for keyword in first.keywords)]
     if not found or found.is_json is not False or not all(isinstance(arg, ast.Constant) for arg in arguments):
         return None
-    if any(
-        ast.dump(c) != ast.dump(first) or not is_placed(module, c) or comments(module.source.text_of(c))
-        for c in calls
-    ):
+    spellings = {module.source.text_of(call): call for call in calls}
+    if len(spellings) > 1 and len(set(map(ast.dump, spellings.values()))) > 1:
+        return None
+    if any(map(comments, spellings)) or not all(is_placed(module, call) for call in calls):
         return None
     if any(handler_above(Site(module, call)) for call in calls):
         return None
@@ -134,10 +134,9 @@ def _reused(
     """The name that the first call to run is assigned to already."""
     scopes = module.scopes
     own_calls = scopes.calls_in.get(home if isinstance(home, ast.FunctionDef) else None, [])
-    first = next(
-        (call for call in own_calls if call in calls or (calls[0] not in own_calls and callee(module, call))),
-        None,
-    )
+    # Where the first is inside a function, any call of the project's own may come to it.
+    is_inside = calls[0] not in own_calls
+    first = next((call for call in own_calls if call in calls or (is_inside and callee(module, call))), None)
     if first is None or first not in calls or not (name := _assigned_name(module, first, home)):
         return None
     symbol = scopes.of[home].symbols.get(name)

@@ -135,14 +135,14 @@ def _with_templates(site: Site, found: Lookup, carrier: Carrier | Refusal) -> Fi
     if move.homes and not written.is_rendered:
         reason = "parse-time code holds on to it, though no task is given it"
         raise Refused(Refusal("used-while-parsing", reason, "remove that code, if it is dead"))
+    edits = [*written.edits, *move.edits]
     for local in written.dropped:
         if local.statements[0] not in move.places:
             planned = defer(local, dropped=written.dropped)
             if isinstance(planned, Refusal):
                 raise Refused(planned)
-            move.edits += planned.edits
-    edits = tuple(dict.fromkeys((*written.edits, *move.edits)))
-    return Fix(_title(move, written), edits, runtime_keys=runtime_keys(module, call))
+            edits += planned.edits
+    return Fix(_title(move, written), tuple(dict.fromkeys(edits)), runtime_keys=runtime_keys(module, call))
 
 
 def check_replaceable(site: Site, found: Lookup) -> None:

@@ -52,3 +52,11 @@ def test_a_crash_or_a_hang_is_no_time(tmp_path):
         process.run(python(tmp_path, "1 / 0"), 60)
     with pytest.raises(process.TimedOut):
         process.run(python(tmp_path, "import time; time.sleep(60)"), 0.2)
+
+
+def test_several_folders_are_added_up(tmp_path):
+    folders = [make(tmp_path / name, {"dags/a.py": SLOW}) for name in "ab"]
+    flags = ["--only", "check", "--sizes", "usual", "--repeat", "1"]
+    command = [sys.executable, "-m", "benchmarks.speed", *folders, *flags]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    assert re.search(r"over ast.parse, 2 folders together \| [\d.]+x \|", done.stdout)

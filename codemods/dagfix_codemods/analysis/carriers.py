@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.calls import last_name, lineage
-from dagfix_codemods.analysis.effects import calls_made, effect_in
+from dagfix_codemods.analysis.effects import effect_in
+from dagfix_codemods.analysis.execution import calls_made
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered

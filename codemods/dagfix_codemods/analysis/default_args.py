@@ -17,8 +17,8 @@ from dagfix_codemods.analysis.calls import (
     passed_to,
 )
 from dagfix_codemods.analysis.dags import Dag, dags_in
-from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.mutation import MUTATORS
 from dagfix_codemods.analysis.scopes import Def, Symbol
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.analysis.uses import uses

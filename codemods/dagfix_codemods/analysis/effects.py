@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from typing import Any
 
 from dagfix_codemods.airflow.discovery import folders_above
@@ -19,12 +18,14 @@ from dagfix_codemods.analysis.calls import (
     task_kind_of,
     unknown_decorators,
 )
-from dagfix_codemods.analysis.io import Io, io_of
+from dagfix_codemods.analysis.execution import running
+from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import direct_lookup, is_cached_get
 from dagfix_codemods.analysis.module import Module, Site, assume, remembered
+from dagfix_codemods.analysis.mutation import MUTATORS, is_logging, root_symbol
 from dagfix_codemods.analysis.scopes import Def, Symbol
-from dagfix_codemods.analysis.timing import MAYBE_PARSE, builds_graph, never_runs_in_airflow, when
-from dagfix_codemods.analysis.tree import children, walk
+from dagfix_codemods.analysis.timing import builds_graph, never_runs_in_airflow
+from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.regex import regex
 
 _PURE = regex(
@@ -47,30 +48,12 @@ _ACTS = regex(
     r"|rmdir|put|post|publish|insert|add(?!_prefix|_suffix)|load_dotenv|getOrCreate|figure|subplots|chmod|login|expand|partial|override"
     r"|to_(?:csv|sql|parquet|excel|pickle|gbq|file))(?:_|$|[A-Z])"
 )
-MUTATORS = frozenset(
-    {
-        *("append", "extend", "insert", "remove", "pop", "popitem", "clear", "update", "setdefault", "add"),
-        *("discard", "sort", "reverse"),
-    }
-)
-#: Each call moves the object on, though its result is used too, so the order of calls matters.
-_ADVANCES = regex(
-    r"(?:read|readlines?|fetch(?:one|all|many)|seek|get_chunk|(?:partial_)?fit\w*|train|post|log_?in|auth\w*"
-    r"|sample|shuffle|choices?|rand\w*|normal|uniform|integers|permutation|copy_worksheet)$"
-)
-_WRITES = regex(
-    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert_|upload|download|(?:put|post)(?:_|$)"
-    r"|unlink|rename$|move$|copy\w+|rmtree|extract(?:all)?$"
-)
-_WRITERS = ("shutil.", "os.remove", "os.replace", "os.rmdir")
-_CLOCK = ("now", "utcnow", "today", "yesterday", "tomorrow")
 _PLAIN_BASES = ("Hook", "BaseModel", "NamedTuple", "TypedDict", "Enum", "Generic", "Exception")
-_LOG_METHODS = ("debug", "info", "warning", "error", "exception")
 
 
 def effect_in(module: Module, node: ast.AST, fresh: frozenset[Symbol] = frozenset()) -> Site | None:
     """The first thing in a piece of code that may do more than compute a value, or build up a `fresh` one."""
-    for child in _running(node):
+    for child in running(node):
         if isinstance(child, ast.Call):
             builds_up = fresh and root_symbol(module, child.func) in fresh and _only_builds_up(module, child)
             if not builds_up and (effect := _call_effect(module, child)):
@@ -104,33 +87,6 @@ def effect_of(module: Module, function: Def) -> Site | None:
 
 
 @remembered
-def calls_made(module: Module, node: ast.AST) -> list[Site]:
-    """Each call that a piece of code makes, itself or through the project's functions."""
-    found, todo, seen = [], [Site(module, node)], set()
-    for owner, code in todo:
-        for child in _running(code):
-            if isinstance(child, ast.Call):
-                found.append(Site(owner, child))
-                target = None if is_cached_get(owner, child) else callee(owner, child)
-                if target and target.function not in seen:
-                    seen.add(target.function)
-                    todo += (Site(target.module, statement) for statement in target.function.body)
-    return found
-
-
-@remembered
-def io_made(module: Module, node: ast.AST) -> list[Io]:
-    return [made for site in calls_made(module, node) if (made := io_of(*site))]
-
-
-@remembered
-def functions_called(module: Module, node: ast.AST) -> list[Site]:
-    """The project's functions that a piece of code runs."""
-    targets = (callee(*site) for site in calls_made(module, node) if not is_cached_get(*site))
-    return list(dict.fromkeys(Site(target.module, target.function) for target in targets if target))
-
-
-@remembered
 def is_inert(module: Module) -> bool:
     """Whether nothing is lost if the module, with the project's modules that it loads, is not imported."""
     project = module.project
@@ -161,76 +117,6 @@ def _decorator_effect(module: Module, definition: Any) -> Site | None:
 
 def _is_main_block(module: Module, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and never_runs_in_airflow(module, statement.body[0])
-
-
-def change_to(module: Module, read: ast.expr) -> ast.AST | None:
-    """The code around a read that changes the object in place, or may."""
-    if certain := certain_change(module, read):
-        return certain
-    call = module.parents[_with_parts(module, read)]
-    discarded = isinstance(call, ast.Call) and isinstance(module.parents[call], ast.Expr)
-    return call if discarded and not is_logging(module, call) and when(module, call) & MAYBE_PARSE else None
-
-
-def certain_change(module: Module, read: ast.expr) -> ast.AST | None:
-    node = _with_parts(module, read)
-    if node is not read and isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
-        return node
-    call = module.parents[node]
-    if not isinstance(call, ast.Call) or call.func is not node:
-        return None
-    in_place = any(keyword.arg == "inplace" for keyword in call.keywords)
-    return call if in_place or last_name(node) in MUTATORS or advances(module, call) else None
-
-
-def _with_parts(module: Module, node: ast.expr) -> ast.expr:
-    """`a["b"].c` for its `a`."""
-    while isinstance(parent := module.parents[node], (ast.Attribute, ast.Subscript)) and parent.value is node:
-        node = parent
-    return node
-
-
-def advances(module: Module, call: ast.Call) -> bool:
-    """Whether a method changes its object as it gives its result, as `model.fit` and `cursor.execute` do."""
-    if not isinstance(call.func, ast.Attribute) or module.qualified(call.func):
-        return False
-    if call.func.attr.startswith("execute"):
-        made = module.value_of(call.func.value)
-        return "cur" in last_name(getattr(made.node, "func", made.node) if made else call.func.value).lower()
-    return bool(_ADVANCES.match(call.func.attr))
-
-
-def may_write(module: Module, call: ast.Call) -> bool:
-    """Whether a call may change a file, a table or anything else that other code reads."""
-    if made := io_of(module, call):
-        return made.writes
-    if module.defined_as(call.func):
-        return False  # its body tells, and a task's does not run yet
-    return bool(_WRITES.match(last_name(call.func))) or module.qualified(call.func).startswith(_WRITERS)
-
-
-def reads_clock(module: Module, node: ast.AST) -> bool:
-    return any(last_name(call.func) in _CLOCK for _, call in calls_made(module, node))
-
-
-def is_logging(module: Module, call: ast.Call) -> bool:
-    if isinstance(call.func, ast.Attribute) and call.func.attr in _LOG_METHODS:
-        return "log" in ast.unparse(call.func.value).lower()
-    return module.qualified(call.func) == "builtins.print"
-
-
-def _running(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes that run when this one does: not the bodies of the functions that it defines."""
-    todo = [node]
-    for each in todo:
-        yield each
-        todo += each.decorator_list if isinstance(each, Def) else children(each)
-
-
-def root_symbol(module: Module, node: ast.AST) -> Symbol | None:
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return module.scopes.symbol_of.get(node)
 
 
 def _only_builds_up(module: Module, call: ast.Call) -> bool:

@@ -14,10 +14,10 @@ from collections.abc import Iterable, Iterator
 from dagfix_codemods.airflow.secrets import SECRET_CONNECTION_PARTS, holds_secret, is_sensitive
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import argument, callee, last_name, parameter
-from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import Lookup, lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.mutation import MUTATORS
 from dagfix_codemods.analysis.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.text import UNKNOWN, text_of
 from dagfix_codemods.analysis.uses import uses

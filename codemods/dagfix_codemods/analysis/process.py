@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import last_name
 from dagfix_codemods.analysis.dag_ids import files_loaded
-from dagfix_codemods.analysis.effects import calls_made, change_to, functions_called, may_write
+from dagfix_codemods.analysis.execution import calls_made, functions_called
+from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.module import Module, Site, mentions, remembered
+from dagfix_codemods.analysis.mutation import change_to
 from dagfix_codemods.analysis.timing import MAYBE_PARSE, when
 from dagfix_codemods.analysis.tree import walk
 from dagfix_codemods.regex import regex
@@ -25,6 +27,20 @@ _PROCESS_WORDS = ("environ", *(name.partition(".")[2] for name in _CHANGES_PROCE
 _MAY_CHANGE = regex(
     rf"environ\b(?!\.get\(|\[[^]\n]*\](?! *\+?=[^=]))|del .*environ|{'|'.join(_PROCESS_WORDS[1:])}"
 )
+_WRITES = regex(
+    r"write|save|dump$|to_(?:csv|sql|parquet|excel|pickle|gbq)|execute|insert_|upload|download|(?:put|post)(?:_|$)"
+    r"|unlink|rename$|move$|copy\w+|rmtree|extract(?:all)?$"
+)
+_WRITERS = ("shutil.", "os.remove", "os.replace", "os.rmdir")
+
+
+def may_write(module: Module, call: ast.Call) -> bool:
+    """Whether a call may change a file, a table or anything else that other code reads."""
+    if made := io_of(module, call):
+        return made.writes
+    if module.defined_as(call.func):
+        return False  # its body tells, and a task's does not run yet
+    return bool(_WRITES.match(last_name(call.func))) or module.qualified(call.func).startswith(_WRITERS)
 
 
 @remembered

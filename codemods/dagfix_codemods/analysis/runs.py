@@ -9,8 +9,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.effects import advances, effect_in, root_symbol
+from dagfix_codemods.analysis.effects import effect_in
 from dagfix_codemods.analysis.module import Module, remembered
+from dagfix_codemods.analysis.mutation import advances, root_symbol
 from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.analysis.stability import is_immutable
 from dagfix_codemods.analysis.tree import walk

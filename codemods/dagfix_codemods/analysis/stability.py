@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.calls import last_name, passed_to
-from dagfix_codemods.analysis.effects import advances, certain_change, change_to, functions_called, io_made
+from dagfix_codemods.analysis.execution import functions_called, io_made
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.lookups import direct_lookup, lookup
 from dagfix_codemods.analysis.module import Definition, Module, Site, remembered
-from dagfix_codemods.analysis.mutation import is_changed_by
+from dagfix_codemods.analysis.mutation import advances, certain_change, change_to, is_changed_by
 from dagfix_codemods.analysis.parse_calls import in_loop
 from dagfix_codemods.analysis.process import (
     later_configuration,

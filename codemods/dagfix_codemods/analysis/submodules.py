@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from dagfix_codemods.analysis.effects import root_symbol
 from dagfix_codemods.analysis.module import Module, Site, remembered
+from dagfix_codemods.analysis.mutation import root_symbol
 from dagfix_codemods.analysis.project import Project
 from dagfix_codemods.analysis.scopes import Symbol
 from dagfix_codemods.regex import regex

@@ -9,8 +9,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from dagfix_codemods.analysis.calls import Callee, defaults, has_unpacked_arguments, last_name, parameter
-from dagfix_codemods.analysis.effects import MUTATORS
 from dagfix_codemods.analysis.module import Module
+from dagfix_codemods.analysis.mutation import MUTATORS
 from dagfix_codemods.analysis.scopes import Comprehension, Function, Symbol
 from dagfix_codemods.analysis.text import UNKNOWN, parts_of
 

@@ -15,7 +15,7 @@ from dagfix_codemods.analysis.calls import (
     parameter,
 )
 from dagfix_codemods.analysis.dags import Dag
-from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.execution import calls_made
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module

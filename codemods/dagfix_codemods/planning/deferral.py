@@ -14,7 +14,8 @@ from graphlib import TopologicalSorter
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee, operator_name, passed_to, task_kind
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import is_inert, reads_clock
+from dagfix_codemods.analysis.effects import is_inert
+from dagfix_codemods.analysis.execution import reads_clock
 from dagfix_codemods.analysis.module import Module, Site, remembered
 from dagfix_codemods.analysis.mutation import is_changed_by
 from dagfix_codemods.analysis.scopes import Def, Symbol

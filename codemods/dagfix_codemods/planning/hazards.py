@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
-from dagfix_codemods.analysis.effects import calls_made, functions_called, io_made
+from dagfix_codemods.analysis.execution import calls_made, functions_called, io_made
 from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.io import io_of
 from dagfix_codemods.analysis.leaks import WHOLE, hook_secrecy, leak, secrecy

@@ -7,10 +7,10 @@ import re
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee
-from dagfix_codemods.analysis.effects import change_to
 from dagfix_codemods.analysis.handlers import handler_above
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site
+from dagfix_codemods.analysis.mutation import change_to
 from dagfix_codemods.analysis.parse_calls import MANY, place_of, runs_while_parsing
 from dagfix_codemods.analysis.process import later_process_change, process_changes
 from dagfix_codemods.analysis.scopes import Comprehension, Function

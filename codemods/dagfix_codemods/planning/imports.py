@@ -17,7 +17,7 @@ from dagfix_codemods.analysis.annotations import (
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import decorator_names, passed_to, task_kind_of, unknown_decorators
 from dagfix_codemods.analysis.carriers import is_graph_block
-from dagfix_codemods.analysis.effects import calls_made
+from dagfix_codemods.analysis.execution import calls_made
 from dagfix_codemods.analysis.handlers import import_handler
 from dagfix_codemods.analysis.locate import is_standard
 from dagfix_codemods.analysis.module import Module, Site, mentions, remembered

@@ -8,20 +8,14 @@ from collections.abc import Iterator
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import last_name, unknown_decorators
 from dagfix_codemods.analysis.carriers import Carrier
-from dagfix_codemods.analysis.effects import (
-    calls_made,
-    effect_in,
-    functions_called,
-    io_made,
-    is_logging,
-    may_write,
-    reads_clock,
-)
+from dagfix_codemods.analysis.effects import effect_in
+from dagfix_codemods.analysis.execution import calls_made, functions_called, io_made, reads_clock
 from dagfix_codemods.analysis.handlers import handler_around
 from dagfix_codemods.analysis.io import Io
 from dagfix_codemods.analysis.lookups import lookup
 from dagfix_codemods.analysis.module import Module, Site, mentions
-from dagfix_codemods.analysis.process import process_changes, reads_environment
+from dagfix_codemods.analysis.mutation import is_logging
+from dagfix_codemods.analysis.process import may_write, process_changes, reads_environment
 from dagfix_codemods.analysis.routes import THREADS, escapes, routes, service_function
 from dagfix_codemods.analysis.scopes import Def
 from dagfix_codemods.analysis.stability import is_immutable

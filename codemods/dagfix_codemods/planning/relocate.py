@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.carriers import Carrier, carrier_around
-from dagfix_codemods.analysis.effects import effect_of, functions_called, is_inert
+from dagfix_codemods.analysis.effects import effect_of, is_inert
+from dagfix_codemods.analysis.execution import functions_called
 from dagfix_codemods.analysis.handlers import handler_above, handler_around
 from dagfix_codemods.analysis.lookups import Lookup, is_cached_get, lookup, writer_of
 from dagfix_codemods.analysis.module import Module, Site, remembered

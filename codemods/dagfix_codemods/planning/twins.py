@@ -6,7 +6,7 @@ import ast
 
 from dagfix_codemods.analysis.callers import Role, callers
 from dagfix_codemods.analysis.calls import callee
-from dagfix_codemods.analysis.effects import calls_made, io_made
+from dagfix_codemods.analysis.execution import calls_made, io_made
 from dagfix_codemods.analysis.flow import Frame
 from dagfix_codemods.analysis.lookups import direct_lookup
 from dagfix_codemods.analysis.module import Module, Site, remembered

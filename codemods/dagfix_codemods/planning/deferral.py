@@ -175,9 +175,10 @@ class _Planner:
         for site in reads:
             start, end = site.module.source.span(site.node)
             start = end - len(site.node.attr) if isinstance(site.node, ast.Attribute) else start
-            done.edits.append(
-                Replace(site.module.path, Span(start, end), f"{name}()", in_copies=site in moving)
-            )
+            call = Replace(site.module.path, Span(start, end), f"{name}()", in_copies=site in moving)
+            done.edits.append(call)
+            if self.on_demand and not call.in_copies:  # another fix may copy the statement for a task
+                done.edits.append(call._replace(in_copies=True))
         done.edits += self._imports(carrier, symbol, name, reads)
         done.edits += primes(carrier, name, reads, self.root.module)
         value = (

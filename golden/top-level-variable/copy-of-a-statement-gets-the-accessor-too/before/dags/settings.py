@@ -1,0 +1,4 @@
+from airflow.models import Variable
+
+OWNER = "data"
+REGION = Variable.get("region")

@@ -136,7 +136,7 @@ def _carrier(module: Module, statement: ast.stmt) -> Carrier | Refusal | None:
         return None
     if effect_in(module, statement, getattr(statement, "fresh", frozenset())):
         return None
-    nodes = list(walk(statement))
+    nodes = walk(statement)
     if not all(_is_simple(module, node) for node in nodes if isinstance(node, ast.stmt)):
         return None
     inside = set(nodes)

@@ -100,7 +100,7 @@ def runs_before(module: Module, node: ast.AST, statement: ast.stmt) -> bool:
 
 
 def _changing_files(project: Project) -> list[str]:
-    suspects = project.search(_PROCESS_WORDS, lambda text: any(word in text for word in _PROCESS_WORDS))
+    suspects = project.containing(*_PROCESS_WORDS)
     return [path for path in suspects if _MAY_CHANGE.search(project.text(path))]
 
 

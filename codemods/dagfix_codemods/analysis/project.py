@@ -149,9 +149,13 @@ class Project:
             self._searches[key] = found, frozenset()
         return found
 
-    def containing(self, text: str) -> list[str]:
-        """The Python files that hold a piece of text."""
-        return self.fact(("containing", text), lambda: list(self.search(text, lambda whole: text in whole)))
+    def containing(self, *pieces: str) -> list[str]:
+        """The Python files that hold any of these pieces of text."""
+
+        def find() -> list[str]:
+            return list(self.search(pieces, lambda text: any(piece in text for piece in pieces)))
+
+        return self.fact(("containing", pieces), find)
 
     def submodules(self, importer: str, dotted: str, places: tuple[str, ...], name: str) -> tuple[str, ...]:
         """The places that `name` may mean in `from dotted import name`, if it is a module."""

@@ -40,7 +40,7 @@ def is_near_threads(module: Module) -> bool:
     project, graph = module.project, module.project.imports
 
     def find() -> set[str]:
-        starters = project.search(THREADS, lambda text: any(word in text for word in THREADS))
+        starters = project.containing(*THREADS)
         return set(starters).union(*map(graph.dependents, starters))
 
     threaded = project.fact("threaded", find)

@@ -1,4 +1,4 @@
-"""The ways down a syntax tree. Those of `ast` ask every field of every node, and take three times as long."""
+"""The ways down a syntax tree. Those of `ast` ask every field of every node, which is slow."""
 
 from __future__ import annotations
 

@@ -204,5 +204,5 @@ def _hook_before_task(carrier: Carrier) -> str | None:
     if all(made.connects for made in io_made(*carrier.site)):
         return None
     project, path = carrier.module.project, carrier.module.path
-    hooked = project.search(_HOOKS, lambda text: any(word in text for word in _HOOKS))
+    hooked = project.containing(*_HOOKS)
     return next((other for other in hooked if project.imports.meet(path, other)), None)

@@ -297,11 +297,8 @@ def _annotation_reader(module: Module, annotation: Annotation) -> str | None:
         if not _only_wraps(module.defined_as(decorator)):
             return f"`@{ast.unparse(decorator)}`"
     for role, site in callers(module, owner):
-        call, _ = (passed_to(*site) if role is Role.ESCAPE and site.node is not owner else None) or (
-            None,
-            None,
-        )
-        if call and _INSPECTS.search(name := ast.unparse(call.func)):
+        passed = passed_to(*site) if role is Role.ESCAPE and site.node is not owner else None
+        if passed and _INSPECTS.search(name := ast.unparse(passed[0].func)):
             return f"`{name.partition('(')[0]}`"
     if node is not owner.returns:
         return None

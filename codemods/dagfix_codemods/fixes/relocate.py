@@ -83,12 +83,14 @@ def relocate_lookup(module: Module, call: ast.Call) -> Fix | Refusal:
     found = lookup(module, call)
     assert found is not None
     hazard = lookup_hazard(Site(module, call), found, module)
-    if hazard and hazard.cause != Cause.INPUT_CHANGES:
+    if hazard and hazard.cause not in (Cause.INPUT_CHANGES, Cause.MASKS_SECRET):
         return hazard
     remedy = _out_of_the_parse(module, call, found)
     if isinstance(remedy, Fix):
         return hazard or remedy
-    # What the value is needed for says more than a change of the environment.
+    # What the value is needed for says more than either of those.
+    if hazard and hazard.cause == Cause.MASKS_SECRET:
+        return remedy
     return fetch_in_importers(Site(module, call), found) or remedy
 
 

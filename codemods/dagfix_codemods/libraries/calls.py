@@ -112,6 +112,8 @@ class Does(NamedTuple):
     is_secret: bool = False
     #: Its result may share memory with its object or argument.
     is_view: bool = False
+    #: Its result holds no mutable part of its object or arguments.
+    is_deep: bool = False
     #: What to do about it, where "do it in a task" would not fit.
     advice: str = ""
 
@@ -129,7 +131,7 @@ def _under(package: str, names: str) -> str:
 #: The values of `Does.what` that the analysis asks about.
 FILE_READ, SUBPROCESS_RUN = "file is read", "subprocess is run"
 _PURE, _PART = Does(Effect.PURE), Does(Effect.PURE, None)
-_TEXT = Does(Effect.PURE, Kind.TEXT)
+_TEXT, _PARSED = Does(Effect.PURE, Kind.TEXT), Does(Effect.PURE, is_deep=True)
 DECLARES = Does(Effect.DECLARES, Kind.GRAPH)
 _CHANGES = Does(Effect.PURE, None, changes=True)
 _ADVANCES = Does(Effect.PURE, changes=True)
@@ -173,6 +175,7 @@ _FUNCTIONS: _Rows = (
         dict.fromkeys classmethod staticmethod
     """)),
     (_PART, "builtins.getattr builtins.min builtins.max builtins.type builtins.super builtins.next copy.*"),
+    (_PART._replace(is_deep=True), "copy.deepcopy"),
     (_PART, "typing.cast contextlib.closing functools.reduce dataclasses.replace"),
     (_STREAM, _under("builtins", "map filter zip enumerate reversed iter") + " itertools.* io.StringIO"),
     (_STREAM, "io.BytesIO io.TextIOWrapper csv.reader csv.DictReader"),
@@ -202,7 +205,10 @@ _FUNCTIONS: _Rows = (
     """),
     (_LISTING, "os.listdir os.scandir os.walk os.stat glob.glob glob.iglob os.path.exists os.path.is*"),
     (_LISTING, "os.path.get* shutil.which"),
-    (_PURE, "re.findall re.split urllib.parse.parse_*"),
+    (_PARSED, """
+        re.findall re.split urllib.parse.parse_* ast.literal_eval json.load json.loads tomllib.* toml.load*
+        yaml.*load yaml.*load_all pickle.load pickle.loads
+    """),
     (_TEXT, """
         os.path.* os.sep.* os.sep os.linesep os.fspath posixpath.* datetime.* calendar.month* dateutil.*
         zoneinfo.* pytz.* re.* base64.* binascii.* urllib.parse.* math.* statistics.* fractions.* textwrap.*
@@ -213,10 +219,9 @@ _FUNCTIONS: _Rows = (
     (_TEXT, _under("pendulum", "datetime date duration timezone instance from_* tz.* UTC.* DateTime")),
     (_PURE, """
         hashlib.* hmac.* collections.* types.* typing.* typing_extensions.* enum.* dataclasses.* abc.* shlex.*
-        fnmatch.* operator.itemgetter operator.attrgetter ast.literal_eval json.load json.loads tomllib.*
-        toml.load* yaml.*load yaml.*load_all pickle.load pickle.loads jinja2.Template airflow.*Exception
-        airflow.*Error pydantic.*BaseModel pydantic.*validator attrs.* attr.* functools.wraps
-        functools.total_ordering os.environ
+        fnmatch.* operator.itemgetter operator.attrgetter jinja2.Template airflow.*Exception airflow.*Error
+        pydantic.*BaseModel pydantic.*validator attrs.* attr.* functools.wraps functools.total_ordering
+        os.environ
     """),
     (DECLARES, """
         airflow.DAG airflow.dag airflow.task airflow.task.* airflow.task_group airflow.setup airflow.teardown
@@ -226,7 +231,8 @@ _FUNCTIONS: _Rows = (
     (Does(Effect.PURE, needs=Needs.NO_TARGET), "yaml.dump yaml.safe_dump"),
     (_PATH, "pathlib.*Path"),
     (Does(Effect.PURE, Kind.LOGGER), "logging.getLogger structlog.get_logger structlog.getLogger"),
-    (Does(Effect.LOGS), _under("logging", "debug info warning error exception critical") + " pprint.pprint"),
+    (Does(Effect.LOGS), _under("logging", "debug info warn warning error exception critical log")),
+    (Does(Effect.LOGS), "pprint.pprint"),
     (Does(Effect.LOGS), _under("loguru.logger", "debug info warning error exception critical")),
     (Does(Effect.LOGS, needs=Needs.NO_TARGET), "builtins.print"),
     (Does(Effect.WRITES, Kind.THREADS), """
@@ -420,10 +426,14 @@ _METHODS: dict[Kind | None, _Rows] = {
         (Does(Effect.PURE, needs=Needs.NO_TARGET), "to_csv to_json to_string to_html to_markdown"),
         (_CHANGES, "insert pop update sort"),
     ),
-    Kind.LOGGER: (_LOGS, (Does(Effect.LOGS), "log")),
+    Kind.LOGGER: (
+        _LOGS,
+        (Does(Effect.LOGS), "log fatal success trace"),
+        (Does(Effect.PURE, Kind.LOGGER), "getChild bind"),
+    ),
     Kind.THREADS: ((Does(Effect.WRITES, Kind.THREADS), "*"),),
     Kind.RESPONSE: (
-        (_PURE, "json text raise_for_status getcode"),
+        (_PARSED, "json text raise_for_status getcode"),
         (_ADVANCES, "read close"),
         (_ADVANCES._replace(gives=Kind.STREAM), "iter_content iter_lines iter_bytes iter_text"),
     ),

@@ -71,6 +71,37 @@ def test_may_act(code):
 
 
 @pytest.mark.parametrize(
+    ("made", "is_shared"),
+    [
+        ("{key: value for key, value in BASE.items()}", True),
+        ("{**BASE}", True),
+        ("BASE | {'b': 1}", True),
+        ("collections.OrderedDict(BASE)", True),
+        ("dict(zip(BASE, BASE.values()))", True),
+        ("wrapped()", True),
+        ("Holder()", True),
+        ("(same := BASE)", True),
+        ("{}\n    mine.update(BASE)", True),
+        ("{}\n    mine['a'] = BASE['a']", True),
+        ("{}\n    mine |= BASE", True),
+        ("{key: [] for key in BASE}", False),
+        ("{'a': []} | {'b': [1]}", False),
+        ("copy.deepcopy(BASE)", False),
+        ("json.loads(text)", False),
+        ("requests.get(text).json()", False),
+        ("collections.defaultdict(list)", False),
+        ("empty()", False),
+    ],
+)
+def test_a_part_of_a_new_object_may_be_an_old_one(made, is_shared):
+    top = "import collections, copy\nBASE = {'a': []}\nclass Holder(dict):\n    a = BASE['a']\n"
+    top += (
+        "def wrapped():\n    return {'a': BASE['a']}\ndef empty():\n    made = {'a': []}\n    return made\n"
+    )
+    assert acts(f"{top}def f(text):\n    mine = {made}\n    mine['a'].append(1)\nx = f('')") == is_shared
+
+
+@pytest.mark.parametrize(
     ("use", "verdict"),
     [
         ("len(x), json.dumps(x), x.get('a'), {**x}", None),

@@ -8,6 +8,7 @@ from tests.support.one_task import (
     ZONE,
     assert_fixed,
     assert_left_alone,
+    causes,
     outcome,
 )
 
@@ -22,6 +23,17 @@ LEFT = {
             "a-file": "logging.getLogger().addHandler(logging.FileHandler('a'))",
             "a-buffer": "logging.basicConfig(stream=io.StringIO())",
             "another-stdout": "sys.stdout = io.StringIO()",
+            "a-stdout-set-by-name": "setattr(sys, 'stdout', io.StringIO())",
+            "another-write": "sys.stdout.write = [].append",
+            "another-descriptor": "import os\nos.dup2(9, 1)",
+            "an-appended-handler": "import vendor\nlogging.getLogger().handlers.append(vendor.Handler())",
+            "assigned-handlers": "import vendor\nlogging.root.handlers = [vendor.Handler()]",
+            "a-filter": "logging.getLogger().addFilter([].append)",
+            "a-package-that-is-handed-the-logger": "import vendor\nvendor.attach(logging.getLogger())",
+            "a-helper's-handler": "def tee(to, h):\n    to.handlers += [h]\ntee(logging.getLogger(), 1)",
+            "a-stream-set-later": "logging.StreamHandler().setStream(io.StringIO())",
+            "a-factory-of-records": "logging.setLogRecordFactory(print)",
+            "the-task's-own-logger": "import vendor\nvendor.context()['ti'].log.addHandler(vendor.Handler())",
         }.items()
     },
     "secret-in-a-link-to-the-next-page": (
@@ -192,3 +204,67 @@ def test_a_file_goes_on_importing_settings_that_mask_a_secret(other, keeps_impor
 def test_a_look_up_stays_if_it_masks_what_another_task_passes_on(use, is_fixed):
     top = f"{SECRET}\n@task\ndef other():\n    {use} Variable.get('api_key')"
     assert bool(outcome(top, "print(KEY)").changes) is is_fixed
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "log = logging.getLogger(__name__).getChild('a')\nlog.setLevel(logging.INFO)\nlog.propagate = False",
+        "log = logging.getLogger()\nif not log.handlers:\n    out = logging.StreamHandler(sys.stdout)\n"
+        "    out.setFormatter(logging.Formatter('%(message)s'))\n    log.addHandler(out)",
+        "def say(log: logging.Logger):\n    log.info('a')\nsay(logging.getLogger())",
+        "logging.basicConfig(level=logging.INFO, handlers=[logging.StreamHandler()])",
+    ],
+)
+def test_a_log_that_is_only_tuned_stays_the_task_s_own(setup):
+    assert_fixed(f"import logging, sys\n{SECRET}", f"{setup}\nlogging.info(KEY)")
+
+
+VAULT = """import contextlib, psycopg2, vendor
+from airflow.models import Variable
+def read(key):
+    return Variable.get(key)
+def publish(key):
+    vendor.publish(Variable.get(key))
+class Source:
+    def __init__(self, key):
+        self.key = key
+    def publish(self):
+        vendor.publish(Variable.get(self.key))
+class Database:
+    def __enter__(self):
+        self.link = psycopg2.connect(password=Variable.get("api_key"))
+        return self.link
+"""
+
+
+@pytest.mark.parametrize(
+    ("other", "is_fixed"),
+    [
+        ("open('a', 'w').write(Variable.get('api_key'))", False),
+        ("context['push']('a', Variable.get('api_key'))", False),
+        ("yield Variable.get('api_key')", False),
+        ("return vault.read('api_key')", False),
+        ("vault.publish('api_key')", False),
+        ("vault.publish(context['params']['key'])", False),
+        ("vault.Source('api_key').publish()", False),
+        ("with vault.Database() as link:\n        return link.dsn", False),
+        ("print(Variable.get('api_key'))", True),
+        ("print(vault.read('api_key'))\n    return vault.read('zone')", True),
+        ("vault.publish('other_key')", True),
+        ("vault.Source('other_key').publish()", True),
+        ("with vault.Database() as link:\n        return link.cursor().fetchall()", True),
+    ],
+)
+def test_a_look_up_stays_if_another_task_may_pass_its_own_copy_on(other, is_fixed):
+    top = f"import vault\n{SECRET}\n@task\ndef other(**context):\n    {other}\nother()"
+    result = outcome(top, "print(KEY)", {"dags/vault.py": VAULT}, rules=frozenset({"top-level-variable"}))
+    assert (bool(result.changes), causes(result)) == (is_fixed, set() if is_fixed else {"masks-secret"})
+
+
+@pytest.mark.parametrize(("body", "is_fixed"), [("print(login())", True), ("return login()", False)])
+def test_a_helper_keeps_masking_what_a_task_takes_from_it(body, is_fixed):
+    top = "from airflow.operators.bash import BashOperator\n"
+    top += "def login():\n    return {'KEY': Variable.get('api_key')}\n"
+    top += "BashOperator(task_id='a', bash_command='true', do_xcom_push=False, env=login())"
+    assert bool(outcome(top, body).changes) == is_fixed

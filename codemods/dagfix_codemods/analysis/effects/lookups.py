@@ -166,25 +166,6 @@ def _forwarded(module: Module, function: Def) -> Wrapped | None:
     return Wrapped(call, found._replace(is_plain=False)) if takes_key and returns and small else None
 
 
-def fetches_of(module: Module, found: Lookup) -> list[Site]:
-    """A file's direct look-ups that may be of the same Variable or connection, in the file's order."""
-    by_key, key = _fetches(module, found.is_connection), found.key_text
-    suspects = by_key.values() if UNKNOWN in key else (by_key.get(key, []), by_key.get(UNKNOWN, []))
-    matching = (each for group in suspects for each in group if may_equal(each[1], key))
-    return [Site(module, module.scopes.calls[position]) for position, _ in sorted(matching)]
-
-
-@remembered
-def _fetches(module: Module, is_connection: bool) -> dict[str, list[tuple[int, str]]]:
-    """Each look-up's position among the file's calls and its key, by that key, or UNKNOWN if computed."""
-    by_key: dict[str, list[tuple[int, str]]] = {}
-    for position, call in enumerate(module.scopes.calls):
-        if (made := direct_lookup(module, call)) and made.is_connection == is_connection:
-            key = made.key_text
-            by_key.setdefault(UNKNOWN if UNKNOWN in key else key, []).append((position, key))
-    return by_key
-
-
 def _flag(site: Site | None) -> bool | None:
     if site is None:
         return False

@@ -16,7 +16,6 @@ from dagfix_codemods.analysis.index.calls import (
     callee,
     decorator_name,
     is_overridden,
-    is_self,
     is_super_call,
     lineage,
     metaclasses,
@@ -33,20 +32,19 @@ from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_air
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import call_does, is_immutable, kind_of, returned_values
 from dagfix_codemods.analysis.values.mutation import is_used_up
-from dagfix_codemods.analysis.values.steps import root_of, steps
+from dagfix_codemods.analysis.values.ownership import is_initialiser, is_own
+from dagfix_codemods.analysis.values.steps import steps
 from dagfix_codemods.libraries.calls import HARMLESS, Effect, Kind, function_does
 from dagfix_codemods.libraries.packages import is_standard
 
 _STATEMENTS_THAT_ACT = ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom, ast.Await, ast.AsyncWith
 #: The commonest nodes that do nothing themselves, whatever their children do.
 _NEVER_ACT = frozenset({ast.Constant, ast.keyword, ast.Assign, ast.Expr, ast.JoinedStr, ast.FormattedValue})
-_INITIALISERS = ("__init__", "__post_init__")
 #: Packages whose base classes keep no list that other code reads.
 _PLAIN_PACKAGES = (
     *("pydantic.", "requests.", "pandas.DataFrame", "pandas.Series", "numpy.ndarray", "sklearn."),
     *("torch.nn.", "torch.utils.data.", "typing_extensions."),
 )
-_SHALLOW = ("builtins.dict", "builtins.list", "copy.copy")
 _CALL_NO_METHOD = ("airflow.", "builtins.", "typing.")
 
 
@@ -113,18 +111,18 @@ def _acts(module: Module, node: Any, fresh: frozenset[Symbol]) -> bool:
         case ast.Call():
             return _call_acts(module, node, fresh)
         case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
-            return not _is_own(module, node.value, fresh)
+            return not is_own(module, node.value, fresh)
         case ast.Name() | ast.Attribute() if isinstance(node.ctx, ast.Load):
             if any(is_used_up(module, node, step) for step in steps(module, node)):
-                return not _is_own(module, node, fresh)
+                return not is_own(module, node, fresh)
             return _is_unknown_callback(module, node)
         case ast.Subscript(owner) if _fills_itself(module, owner):
-            return not _is_own(module, owner, fresh)
+            return not is_own(module, owner, fresh)
         case ast.AugAssign(ast.Name() as target):  # `+=` extends a list in place
             in_place = kind_of(module, target) in (Kind.DATA, Kind.FRAME) or not is_immutable(
                 module, node.value
             )
-            return in_place and not _is_own(module, target, fresh)
+            return in_place and not is_own(module, target, fresh)
         case ast.BinOp(_, ast.RShift() | ast.LShift()):
             return kind_of(module, node) is not Kind.TEXT  # sets a dependency
         case ast.With(items):
@@ -155,9 +153,9 @@ def _call_acts(module: Module, call: ast.Call, fresh: frozenset[Symbol]) -> bool
     if does is None:
         if callee(module, call):
             return is_overridden(module, call)
-        is_base_init = is_super_call(getattr(call.func, "value", call)) and _is_initialiser(module, call)
+        is_base_init = is_super_call(getattr(call.func, "value", call)) and is_initialiser(module, call)
         return not is_base_init and not any(functions_run_by(module, call))
-    if does.changes and isinstance(call.func, ast.Attribute) and not _is_own(module, call.func.value, fresh):
+    if does.changes and isinstance(call.func, ast.Attribute) and not is_own(module, call.func.value, fresh):
         return True
     return does.effect not in HARMLESS
 
@@ -248,76 +246,3 @@ def _decorators_run(module: Module, definition: ast.AST) -> Iterator[Site]:
         own = module.defined_as(getattr(decorator, "func", decorator))
         if own and isinstance(own.node, Def):
             yield from (_functions_returned(*own) or ()) if type(decorator) is ast.Call else [own]
-
-
-def _is_initialiser(module: Module, node: ast.AST) -> bool:
-    return getattr(module.scopes.function(node), "name", "") in _INITIALISERS
-
-
-def _is_own(module: Module, node: ast.expr, fresh: frozenset[Symbol]) -> bool:
-    """Whether nothing but the code that changes an object can see it: it is new, or `self` in `__init__`."""
-    root = root_of(node)
-    symbol = module.scopes.symbol_of.get(root)
-    if symbol is None:
-        return is_new(module, root)
-    if symbol in fresh:
-        return True
-    if is_self(module, root) and _is_initialiser(module, root):
-        return node is root or _is_own_attribute(module, module.parents[root], node)
-    holders = [module.parents[binding] for binding in symbol.bindings]
-    if all(isinstance(holder, ast.withitem) for holder in holders):
-        return all(is_new(module, holder.context_expr) for holder in holders)
-    is_local = symbol.scope.node is module.scopes.function(root)
-    values = [module.assigned_to(b) for b in symbol.bindings if type(module.parents[b]) is not ast.AugAssign]
-    return is_local and _are_own(module, values, with_parts=node is not root)
-
-
-def _is_own_attribute(module: Module, attribute: ast.expr, changed: ast.expr) -> bool:
-    """Whether a constructor has itself made the object in an attribute of `self`."""
-    function, name = module.scopes.function(attribute), getattr(attribute, "attr", "")
-    stores = (each for each in module.scopes.attributes.get(name, ()) if type(each.ctx) is ast.Store)
-    values = [module.assigned_to(each) for each in stores if module.scopes.function(each) is function]
-    return bool(values) and _are_own(module, values, with_parts=changed is not attribute)
-
-
-def _are_own(module: Module, values: list[ast.expr | None], *, with_parts: bool) -> bool:
-    return all(
-        value is not None
-        and is_new(module, value)
-        and not (with_parts and _holds_shared_object(module, value))
-        for value in values
-    )
-
-
-def _holds_shared_object(module: Module, made: ast.expr) -> bool:
-    """Whether a new container, shallow copy or instance of the project's may hold an object that exists."""
-    match made:
-        case ast.List(parts) | ast.Tuple(parts) | ast.Dict(_, parts):
-            pass
-        case ast.Call(ast.Attribute(owner, "copy"), []) if kind_of(module, owner) is not Kind.FRAME:
-            parts = [owner]
-        case ast.Call(func, args, keywords) if module.qualified(func) in _SHALLOW or module.defined_as(func):
-            parts = [*args, *(each.value for each in keywords)]
-        case _:
-            return False
-    mutable = (part for part in parts if not is_immutable(module, part))
-    return any(not is_new(module, part) or _holds_shared_object(module, part) for part in mutable)
-
-
-@remembered
-def is_new(module: Module, value: ast.expr) -> bool:
-    """Whether an expression makes a new object, and does not give one that exists."""
-    assume(is_new, module, value, False)
-    if not isinstance(value, ast.Call):
-        return not isinstance(value, (ast.Name, ast.Attribute, ast.Subscript, ast.IfExp, ast.BoolOp))
-    own, target = module.defined_as(value.func), callee(module, value)
-    if own and isinstance(own.node, ast.ClassDef):
-        return not any("__new__" in home.scopes.of[each].symbols for home, each in lineage(*own).own)
-    if target is None:
-        does = call_does(module, value)
-        return kind_of(module, value) not in (None, Kind.LOGGER) and not (does and does.is_view)
-    code = (node for statement in target.function.body for node in running(statement))
-    returned = [node.value for node in code if isinstance(node, ast.Return) and node.value]
-    return not target.function.decorator_list and all(
-        _is_own(target.module, v, frozenset()) for v in returned
-    )

@@ -22,20 +22,20 @@ from dagfix_codemods.airflow.secrets import (
 from dagfix_codemods.analysis.effects.changes import origins
 from dagfix_codemods.analysis.effects.execution import functions_run_by
 from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere
-from dagfix_codemods.analysis.effects.lookups import Lookup, fetches_of
-from dagfix_codemods.analysis.effects.purity import is_new
-from dagfix_codemods.analysis.effects.value_flow import reads_within
-from dagfix_codemods.analysis.index.calls import Callee, callee, class_of, is_overridden, last_name, parameter
+from dagfix_codemods.analysis.effects.lookups import Lookup
+from dagfix_codemods.analysis.effects.value_flow import reads_of_attribute, reads_within
+from dagfix_codemods.analysis.index.calls import Callee, callee, class_of, is_overridden, parameter
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers
+from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
+from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.calls import CLIENTS, Does, Effect, Kind, method_does
@@ -82,6 +82,8 @@ _ANSWERS = (
     "description",
     "lastrowid",
 )
+#: What a database's connection holds apart from its login.
+_OF_THE_DRIVER = ("dialect", "driver", "autocommit", "closed")
 
 
 def secrecy(module: Module, found: Lookup) -> Held | None:
@@ -107,37 +109,17 @@ def secrecy_of_result(module: Module, call: ast.Call) -> Held | None:
     return Secrecy.WHOLE if does.is_secret else does.gives
 
 
-def leak(starts: Iterable[Site], held: Held) -> Site | None:
-    """The first place at which the secret in these expressions may leak, as it is no known safe use."""
-    found: Iterator[Site] = trace([At(*site, held) for site in starts], _advance)
+def leak(starts: Iterable[Site], held: Held, within: ast.AST | None = None) -> Site | None:
+    """The first place at which the secret in these expressions may leak, as it is no known safe use.
+
+    It is not followed out of the function `within`.
+    """
+
+    def advance(at: At[Held], step: Step) -> _Next:
+        return [] if step.to is To.RETURNED and step.node is within else _advance(at, step)
+
+    found: Iterator[Site] = trace([At(*site, held) for site in starts], advance)
     return next(found, None)
-
-
-def leak_of_other_fetch(site: Site, found: Lookup) -> Site | None:
-    """Where a task fetches the same secret itself and puts it in XCom. This look-up masks that copy too."""
-    project, key = site.module.project, found.key_text
-    held = secrecy(site.module, found)
-    word = key if UNKNOWN not in key else "get_connection" if found.is_connection else ""
-    if not word or held not in (Secrecy.WHOLE, Kind.CONNECTION):
-        return None
-    near = (path for path in project.containing(word) if project.imports.meet(site.module.path, path))
-    same = (
-        call for module in project.live_modules(near) for call in fetches_of(module, found) if call != site
-    )
-    ends: Iterator[Site] = trace(
-        [At[Held](*call, held) for call in same if When.TASK in when(*call)], _advance
-    )
-    return next(filter(_goes_to_xcom, ends), None)
-
-
-def _goes_to_xcom(end: Site) -> bool:
-    function = end.module.scopes.function(end.node)
-    is_task = function is not None and any(role is Role.TASK for role, _ in callers(end.module, function))
-    return any(
-        (step.to is To.RETURNED and is_task)
-        or (step.to is To.ARGUMENT and last_name(step.node.func) == "xcom_push")
-        for step in steps(*end)
-    )
 
 
 def _advance(at: At[Held], step: Step) -> _Next:
@@ -212,6 +194,8 @@ def _attribute(at: At[Held], name: str) -> _Next:
         return [] if name in PLAIN_CONNECTION_PARTS else [at._replace(held=part)]
     if at.held in (Kind.RESPONSE, Kind.CURSOR) and name in _ANSWERS:
         return []
+    if at.held is Kind.DATABASE and name in _OF_THE_DRIVER:
+        return []
     # `client.files.list()` goes on to a request, where `client.api_key` gives the secret back.
     goes_on = at.held in (Kind.CLIENT, Kind.CLOUD) and isinstance(at.module.parents[at.node], ast.Attribute)
     return [at if goes_on else at._replace(held=Secrecy.WHOLE)]
@@ -252,12 +236,12 @@ def _stored(at: At[Held]) -> _Next:
         case ast.Attribute(_, name) if templates_reading(module.project, name):
             return [at.site]
         case ast.Attribute(_, name):
-            return [At(*read, held) for read in _attribute_reads(module, name)]
+            return [At(*read, held) for read in reads_of_attribute(module, name)]
         case ast.Subscript(owner) | ast.Call(ast.Attribute(owner, "setdefault" | "get")):
             return _stored(At(module, owner, Secrecy.PART if held in _PARTS else Secrecy.WHOLE))
     symbol = module.scopes.symbol_of.get(target)
     if symbol and isinstance(symbol.scope.node, ast.ClassDef):
-        return [At(*read, held) for read in _attribute_reads(module, symbol.name)]
+        return [At(*read, held) for read in reads_of_attribute(module, symbol.name)]
     is_filled = type(getattr(target, "ctx", None)) is ast.Load and not isinstance(held, Kind)
     reads = _holders(module, target) if is_filled else reads_within(module, target)
     return [at.site] if reads is None else [At(*read, held) for read in reads]
@@ -275,17 +259,17 @@ def _holders(module: Module, name: ast.expr) -> list[Site] | None:
     return None
 
 
-def _attribute_reads(module: Module, name: str) -> list[Site]:
-    found = attribute_uses(module, name)
-    return [
-        read for read in found if type(read.node.ctx) is ast.Load and not read.module.qualified(read.node)
-    ]
-
-
 def _returned(at: At[Held]) -> _Next:
     function = at.module.scopes.function(at.node)
     found = callers(at.module, function) if function else []
-    return [At(*site, at.held) if role in (Role.CALL, Role.NAMESAKE) else at.site for role, site in found]
+    for role, site in found:
+        entered = [step.node for step in steps(*site) if step.to is To.ENTERED] if role is Role.ESCAPE else []
+        if role in (Role.CALL, Role.NAMESAKE):
+            yield At(*site, at.held)
+        elif entered and getattr(function, "name", "") == "__enter__" and type(site.node) is ast.Call:
+            yield from _stored(At(site.module, entered[0], at.held)) if entered[0] else ()
+        else:
+            yield at.site
 
 
 def _caught(site: Site) -> Iterator[At[Held]]:

@@ -9,7 +9,7 @@ from dagfix_codemods.analysis.index.calls import callee, is_overridden, paramete
 from dagfix_codemods.analysis.index.control_flow import binding_at
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Function
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.containers import ANY, Keys, container_moves
 from dagfix_codemods.analysis.values.steps import At, Step, To
@@ -71,6 +71,14 @@ def reads_within(module: Module, target: ast.AST) -> list[Site] | None:
     if not isinstance(target, (ast.Tuple, ast.List)):
         return reads_of(module, target)
     return _joined([reads_within(module, item) for item in target.elts])
+
+
+def reads_of_attribute(module: Module, name: str) -> list[Site]:
+    """The reads that may give what is stored in an attribute of this name, on any object."""
+    found = attribute_uses(module, name)
+    return [
+        read for read in found if type(read.node.ctx) is ast.Load and not read.module.qualified(read.node)
+    ]
 
 
 def results_of(module: Module, function: Function) -> list[Site] | None:

@@ -54,6 +54,11 @@ class ImportGraph:
         ours, theirs = self.dependents(first), self.dependents(second)
         return first == second or first in theirs or second in ours or not ours.isdisjoint(theirs)
 
+    def companions(self, path: str) -> set[str]:
+        """Each file that `meet`s this one."""
+        users = {path, *self.dependents(path)}
+        return users.union(*map(self.dependencies, users))
+
     def dependencies(self, path: str) -> set[str]:
         """The project's files that this one imports at any time, directly or not."""
         return closure(path, lambda p: (edge.target for edge in self.edges_from(p)), self._dependencies)

@@ -26,7 +26,7 @@ from dagfix_codemods.analysis.effects.environment import (
 )
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
-from dagfix_codemods.analysis.effects.purity import effect_in, guessed_call, is_new
+from dagfix_codemods.analysis.effects.purity import effect_in, guessed_call
 from dagfix_codemods.analysis.index.calls import find_method, lineage, passed_to
 from dagfix_codemods.analysis.index.import_graph import closure
 from dagfix_codemods.analysis.index.locate import stem
@@ -36,6 +36,7 @@ from dagfix_codemods.analysis.index.tree import running, walk
 from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.kinds import is_immutable
+from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.import_effects import is_imported_for_effect, is_read_on_import, is_unread
 from dagfix_codemods.fixes.imports.process_state import read_of_task_state

@@ -14,13 +14,13 @@ from dagfix_codemods.analysis.effects.environment import (
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
 from dagfix_codemods.analysis.effects.io import io_of
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, writer_of
+from dagfix_codemods.analysis.effects.other_fetches import leak_of_other_fetch
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
 from dagfix_codemods.analysis.effects.purity import guessed_call
 from dagfix_codemods.analysis.effects.secrets import (
     Held,
     Secrecy,
     leak,
-    leak_of_other_fetch,
     secrecy,
     secrecy_of_result,
 )
@@ -70,8 +70,11 @@ def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
     return [(site, made) for site, made in found if site.module.scopes.function(site.node) not in wrappers]
 
 
-def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
-    """Why a look-up must stay as it is, wherever its value goes."""
+def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | None = None) -> Refusal | None:
+    """Why a look-up must stay as it is, wherever its value goes.
+
+    `parsed` is the file whose parse makes it, if that is not its own.
+    """
     variables = site.module.settings.variables
     key = found.key_text
     required = not found.is_connection and not found.default and UNKNOWN not in key
@@ -84,7 +87,7 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
     if change := later_process_change(statement, (name, "AIRFLOW__SECRETS__")):
         reason = f"{change.seen_from(viewer)} changes the environment afterwards, which may hold its value"
         return Refusal(Cause.INPUT_CHANGES, reason, "set up the environment first")
-    if escape := leak_of_other_fetch(site, found):
+    if escape := leak_of_other_fetch(site, found, parsed or site.module):
         reason = (
             f'{escape.seen_from(viewer)} may pass "{found.label}" on to a task that masks it by this look-up'
         )
@@ -145,7 +148,7 @@ def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal
         reason = f"{hook} has a hook that runs before the task, and may change what {here} reads"
         yield Refusal(Cause.INPUT_CHANGES, reason, "read it in the task by hand, if the hook leaves it alone")
     for site, made in lookups_made(module, statement):
-        yield from filter(None, [lookup_hazard(site, made, viewer)])
+        yield from filter(None, [lookup_hazard(site, made, viewer, module)])
         yield from _lookup_hazards(movable, site, made, viewer)
     yield from filter(None, [changed_by_test(module, statement)])
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.effects.purity import effect_in, is_new
+from dagfix_codemods.analysis.effects.purity import effect_in
 from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.values.kinds import is_immutable
 from dagfix_codemods.analysis.values.mutation import direct_change
+from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.analysis.values.steps import To, outermost_part, root_of, steps
 
 _CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If | ast.For
@@ -61,10 +61,6 @@ def _group_from(module: Module, statements: list[ast.stmt]) -> StatementGroup | 
         if (bound and not touched) or effect_in(module, statement, frozenset(fresh)):
             break
         changed = [name for name in touched if _changes(module, name)]
-        if any(
-            _is_deep(module, name) and _borrows(module, module.scopes.symbol_of[name]) for name in changed
-        ):
-            break
         if changed:
             length = count
         for symbol in _assigned(module, statement):
@@ -103,19 +99,6 @@ def _changes(module: Module, name: ast.Name) -> bool:
         return True
     [step, *_] = steps(module, outermost_part(module, name))
     return step.to is To.METHOD and isinstance(module.parents[step.node], ast.Expr)
-
-
-def _is_deep(module: Module, name: ast.Name) -> bool:
-    """Whether a name is used two levels deep, as in `name["a"]["b"] = 1` or `name["a"].append(1)`."""
-    parent = module.parents[name]
-    return all(isinstance(node, (ast.Attribute, ast.Subscript)) for node in (parent, module.parents[parent]))
-
-
-def _borrows(module: Module, symbol: Symbol) -> bool:
-    """Whether a name's value may hold parts of another dict or list, as a shallow copy does."""
-    values = filter(None, map(module.assigned_to, symbol.bindings))
-    named = (module.value_of(node) for value in values for node in walk(value))
-    return any(site and not is_immutable(*site) for site in named)
 
 
 def _is_fresh(module: Module, value: ast.expr | None, fresh: set[Symbol]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from dagfix_codemods.analysis.effects.execution import calls_made, io_made
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
+from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, secrecy
 from dagfix_codemods.analysis.index.calls import callee, defaults
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
@@ -40,7 +41,7 @@ def call_helper_copy(module: Module, call: ast.Call) -> Fix | None:
         copy = _helper_copy(home, function, returned, OpenCall(Site(module, call), function, None))
     except Refused:
         return None
-    if copy is None:
+    if copy is None or _masks_for_a_task(module, Site(home, function)):
         return None
     name, exists = copy.name, _is_written(home, function, copy)
     renamed = _renamed(module, call, home, name) if exists or is_free(home, name) else None
@@ -48,6 +49,18 @@ def call_helper_copy(module: Module, call: ast.Call) -> Fix | None:
         return None
     edits = renamed if exists else [*renamed, copy]
     return Fix(f"Use templates, through `{name}`", tuple(edits), runtime_keys=runtime_keys(module, call))
+
+
+def _masks_for_a_task(module: Module, helper: Site) -> bool:
+    """Whether a task near a file calls the helper too, and may pass on a secret that this call masks."""
+    calls = (
+        site for _, site in callers(*helper) if module.project.imports.meet(module.path, site.module.path)
+    )
+    late = [site for site in calls if When.TASK in when(*site)]
+    made = (each for line in helper.node.body for each in lookups_made(helper.module, line))
+    return bool(
+        late and any(secrecy(site.module, found) for site, found in made) and leak(late, Secrecy.WHOLE)
+    )
 
 
 def callers_take_helper_copy(module: Module, node: ast.AST) -> bool:
@@ -98,7 +111,7 @@ def _helper_copy(
             inside = site.module.scopes.function(site.node) is function
             if (
                 not inside
-                or lookup_hazard(site, found, home)
+                or lookup_hazard(site, found, home, frame[0].module)
                 or not is_wanted(home, VARIABLE_RULE, site.node.lineno, None)
             ):
                 return None

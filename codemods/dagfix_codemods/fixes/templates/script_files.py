@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import re
 
 from dagfix_codemods.airflow.operators import TASK_TEMPLATE_EXT
-from dagfix_codemods.analysis.index.calls import callee, task_kind_of
-from dagfix_codemods.analysis.index.project import Module
-from dagfix_codemods.analysis.timing.callers import Role, callers, has_unseen_callers
-from dagfix_codemods.analysis.values.evaluate import Frame, Value, called_with, string, turns
+from dagfix_codemods.analysis.index.calls import task_kind_of
+from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.fixes.templates.flow import Sink
 from dagfix_codemods.regex import regex
@@ -17,7 +14,6 @@ from dagfix_codemods.regex import regex
 _SCRIPT_FIELD = regex(r"(?:^|_)(?:command|commands|cmds?|sql|hql|query|script|html_content)$")
 _STATEMENT_STARTS = regex(r"(?:^|&&|[|;]|\b(?:where|having|and|or|as ?\())\s*$", re.IGNORECASE)
 _STATEMENT_ENDS = regex(r"\s*(?:$|&&|[|;)])")
-_MAX_CALL_DEPTH = 2
 
 
 def script_endings(sink: Sink) -> tuple[str, ...]:
@@ -46,30 +42,10 @@ def may_end_as_script(sink: Sink) -> bool:
         return False
     if held.ended_by is None or held.ended_by[0] != held.after:
         return True
-    module, node = held.ended_by[1]
-    texts = [string(Value(module, node, frame)) for frame in _frames(module, node, _MAX_CALL_DEPTH)]
+    texts = possible_texts(*held.ended_by[1])
     # In `f"{a}sql"`, `a` may end in the dot.
     tails = (text.rpartition(UNKNOWN)[2] for text in texts)
     return any(tail.endswith(ending) or ending.endswith(tail) for tail in tails for ending in endings)
-
-
-def _frames(module: Module, node: ast.AST, depth: int) -> list[Frame]:
-    """The values of the names round a node, for each turn of its loops and each call of its function."""
-    function = module.scopes.function(node)
-    calls = callers(module, function) if function and depth else []
-    outer = [Value(module, node).frame]
-    if function and calls and not has_unseen_callers(module, function):
-        targets = [
-            callee(*site) if role is Role.CALL and isinstance(site.node, ast.Call) else None
-            for role, site in calls
-        ]
-        if all(target and target.function is function for target in targets):
-            outer = [
-                called_with(Value(*site, frame), target)
-                for (_, site), target in zip(calls, filter(None, targets), strict=True)
-                for frame in _frames(*site, depth - 1)
-            ]
-    return [turn for frame in outer for turn in turns(Value(module, node, frame))]
 
 
 def is_whole_script(sink: Sink) -> bool:

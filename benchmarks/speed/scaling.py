@@ -19,6 +19,8 @@ _SHAPES = {
     "star": ("DAG files with `import *`", shapes.star, 10),
     "table": ("look-ups in one dict", shapes.table, 5),
     "readers": ("functions that read one dict", shapes.readers, 10),
+    "secrets": ("secrets in one file", shapes.secrets, 10),
+    "uncalled": ("uncalled DAGs", shapes.uncalled, 10),
 }
 PARTS = ("files", *_SHAPES, "memory", "cores")
 

@@ -91,6 +91,22 @@ def readers(size: int) -> dict[str, str]:
     return {"dags/readers.py": _dag_file("readers", top, tasks)}
 
 
+def secrets(size: int) -> dict[str, str]:
+    """One file of secrets. Each has a task that uses it, and another that fetches it for itself."""
+    top = "".join(f'KEY_{n} = Variable.get("token_{n}")\n' for n in range(size))
+    for n in range(size):
+        top += f"\n\ndef use_{n}():\n    print(KEY_{n})\n"
+        top += f'\n\ndef own_{n}():\n    assert Variable.get("token_{n}")\n'
+    tasks = "".join(_python_task(f"use_{n}") + _python_task(f"own_{n}") for n in range(size))
+    return {"dags/tokens.py": _dag_file("secrets", top, tasks)}
+
+
+def uncalled(size: int) -> dict[str, str]:
+    """DAG files whose `@dag` function is never called."""
+    text = "from airflow.decorators import dag\n\n\n@dag(schedule=None)\ndef flow_{}():\n    pass\n"
+    return {f"dags/flow_{n}.py": text.format(n) for n in range(size)}
+
+
 def _config(size: int) -> str:
     entries = "".join(f'    "key_{n}": Variable.get("key_{n}"),\n' for n in range(size))
     return f"CONFIG = {{\n{entries}}}\n"

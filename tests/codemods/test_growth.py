@@ -43,3 +43,9 @@ def test_a_table_is_templated_but_for_the_key_that_is_needed_while_parsing():
 def test_forty_levels_of_constants_end_in_a_refusal():
     reasons = [found.refusal.reason for found in golden.fix(shapes.lattice(40), Settings()).findings]
     assert len(reasons) == 2 and all("too many ways" in reason for reason in reasons)
+
+
+@pytest.mark.parametrize("shape", [shapes.secrets, shapes.uncalled])
+def test_the_shapes_that_time_a_guard_get_past_it(shape):
+    result = golden.fix(shape(3), Settings())
+    assert (result.changes.keys(), result.findings) == (shape(3).keys(), [])

@@ -1,9 +1,10 @@
-"""Values that Airflow refuses for an argument of a DAG or a task, and from which version on."""
+"""Values that Airflow refuses for an argument of a DAG or a task, and those that every version takes."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from dagfix_codemods.airflow.names import is_callback_argument
 from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import Version
 
@@ -77,3 +78,53 @@ GROUP_ID_CHECKED = Versions((2, 3))
 #: Types that `expand` cannot map over.
 NOT_MAPPABLE = ("str", "bytes", "int", "float")
 MAX_TAG_LENGTH = 100
+
+#: The rules that every supported Airflow has.
+COMMON_TRIGGER_RULES = (
+    *("all_success", "all_failed", "all_done", "all_skipped", "always", "one_success", "one_failed"),
+    *("one_done", "none_failed", "none_skipped", "none_failed_min_one_success"),
+)
+#: Names of the types that always pass, for a DAG, BaseOperator, a sensor and PythonOperator.
+_ACCEPTED_TYPES = {
+    **dict.fromkeys(("retries", "priority_weight", "pool_slots", "max_active_tis_per_dag"), "int"),
+    **dict.fromkeys(("max_active_runs", "max_active_tasks"), "int"),
+    **dict.fromkeys(("retry_delay", "max_retry_delay", "execution_timeout", "dagrun_timeout"), "timedelta"),
+    **dict.fromkeys(("start_date", "end_date"), "datetime NoneType"),
+    **dict.fromkeys(("schedule", "schedule_interval"), "str timedelta NoneType"),
+    **dict.fromkeys(("poke_interval", "timeout"), "int float"),
+    **dict.fromkeys(("depends_on_past", "email_on_failure", "email_on_retry", "do_xcom_push"), "bool"),
+    **dict.fromkeys(("catchup", "is_paused_upon_creation", "render_template_as_native_obj"), "bool"),
+    **dict.fromkeys(("task_id", "dag_id", "owner", "pool", "queue", "description"), "str"),
+    **dict.fromkeys(("op_args", "tags"), "list"),
+    "op_kwargs": "dict",
+}
+_ACCEPTED_TEXTS = {"mode": ("poke", "reschedule"), "trigger_rule": COMMON_TRIGGER_RULES}
+_UNCHECKED = ("doc", "doc_md", "email", "multiple_outputs", "retry_exponential_backoff", "outlets", "inlets")
+
+
+def takes_any_value(name: str) -> bool:
+    return is_callback_argument(name) or name in _UNCHECKED
+
+
+def is_checked(name: str) -> bool:
+    return name in _ACCEPTED_TYPES or name in _ACCEPTED_TEXTS
+
+
+def is_accepted(name: str, value: object) -> bool:
+    """Whether a value is known to pass the checks that Airflow's own constructors make of an argument."""
+    if name in _ACCEPTED_TEXTS:
+        return isinstance(value, str) and value in _ACCEPTED_TEXTS[name]
+    if name == "tags" and isinstance(value, list):
+        return all(isinstance(tag, str) for tag in value)
+    if name == "params":
+        return isinstance(value, dict) and _is_json(value)
+    is_of_its_type = type(value).__name__ in _ACCEPTED_TYPES.get(name, "").split()
+    return takes_any_value(name) or (is_of_its_type and (value != 0 or name != "pool_slots"))
+
+
+def _is_json(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _is_json(item) for key, item in value.items())
+    return (
+        all(map(_is_json, value)) if isinstance(value, list) else isinstance(value, str | int | float | None)
+    )

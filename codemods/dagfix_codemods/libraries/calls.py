@@ -89,6 +89,8 @@ class Needs(Enum):
     READING_VERB = auto()
     #: Nothing is passed that could be a destination or a request's body.
     NO_TARGET = auto()
+    #: The database is in memory or opened for reading. Otherwise connecting may create its file.
+    NO_NEW_FILE = auto()
     #: `str.replace`, and not `Path.replace`.
     TWO_ARGUMENTS = auto()
     #: It is no text that may be "now". Otherwise the call reads the clock.
@@ -292,8 +294,9 @@ _FUNCTIONS: _Rows = (
         subprocess.call subprocess.check_call subprocess.Popen os.system
     """),
     # Clients.
+    (_opens(Kind.DATABASE)._replace(needs=Needs.NO_NEW_FILE), "sqlite3.connect duckdb.connect"),
     (_opens(Kind.DATABASE), " ".join(f"{driver}.connect" for driver in """
-        psycopg psycopg2 pymysql MySQLdb mysql.connector sqlite3 pyodbc pymssql cx_Oracle oracledb duckdb
+        psycopg psycopg2 pymysql MySQLdb mysql.connector pyodbc pymssql cx_Oracle oracledb
         pg8000 ibm_db snowflake.connector trino.dbapi prestodb.dbapi redshift_connector vertica_python
         pyathena databricks.sql jaydebeapi teradatasql impala.dbapi
     """.split()) + " clickhouse_connect.get_client"),

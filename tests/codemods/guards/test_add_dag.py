@@ -14,6 +14,7 @@ from airflow.models.baseoperator import BaseOperator, chain
 from airflow.operators.bash import BashOperator
 from airflow.operators.empty import EmptyOperator
 from airflow.operators.python import PythonOperator
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.utils.task_group import TaskGroup
 from airflow.utils.trigger_rule import TriggerRule
 
@@ -27,6 +28,11 @@ class Copy(BaseOperator):
     def __init__(self, *, source, **kwargs):
         super().__init__(**kwargs)
         self.source = source
+
+
+class Urgent(BaseOperator):
+    def __init__(self, *, weight="high", **kwargs):
+        super().__init__(priority_weight=weight, **kwargs)
 
 
 @task
@@ -58,6 +64,8 @@ def fix(text, path="dags/a.py", others=None, **settings):
 LOADS = {
     "operators": "BashOperator(task_id='a', bash_command='a', retry_delay=timedelta(1)) >> step('b')",
     "own-operator": "Copy(task_id='a', source='b', trigger_rule=TriggerRule.ALL_DONE)",
+    "stored-argument": "BashOperator(task_id='a', bash_command='a', env={'A': SLOTS}, cwd='b')",
+    "own-operator-passes-a-number-up": "Urgent(task_id='a', weight=1)",
     "taskflow": "add.override(task_id='b', retries=LIMITS['low'])(add(1))",
     "mapped": "add.expand(number=[1])\nBashOperator.partial(task_id='a').expand(bash_command=['a'])",
     "nested": "@task(retries=1, multiple_outputs=True)\ndef two():\n    import absent\nadd(two()['a'])",
@@ -109,6 +117,14 @@ BREAKS = {
     "removed-rule": ("EmptyOperator(task_id='a', trigger_rule=TriggerRule.DUMMY)",),
     "unknown-method": ("step('a').set_queue('b')",),
     "wrong-type": ("EmptyOperator(task_id='a', execution_timeout=60)",),
+    "value-that-a-provider-checks": (
+        "TriggerDagRunOperator(task_id='a', trigger_dag_id='b', failed_states=['no'])",
+    ),
+    "own-operator-passes-text-up": ("Urgent(task_id='a')",),
+    "argument-of-a-group": ("with TaskGroup('g', retries=1):\n    step('a')",),
+    "default-of-a-group": ("with TaskGroup('g', default_args={'pool_slots': 0}):\n    step('a')",),
+    "default-of-the-dag": ("step('a')", "schedule=None, default_args={'pool_slots': SLOTS}"),
+    "value-of-the-dag": ("pass", "schedule=None, tags=[1]"),
     "bad-schedule": ("pass", "schedule='61 * * * *', start_date=datetime(2025, 1, 1), catchup=False"),
     "dag-argument": ("pass", "schedule_interval=None"),
     "no-start-date": ("pass", "schedule='@daily', catchup=False"),
@@ -157,8 +173,16 @@ def test_a_file_with_no_working_dag_may_still_be_loaded_by_a_test(body, is_added
     assert bool(fix(text, others={"tests/test_dags.py": LOAD_TEST}).changes) is is_added_under_a_test
 
 
+def test_a_dag_with_the_usual_settings_is_added():
+    arguments = (
+        "schedule='@daily', start_date=datetime(2025, 1, 1), catchup=False, tags=['a'], params={'a': 1}, "
+    )
+    arguments += "doc_md=__doc__, default_args={'retries': 1, 'retry_delay': timedelta(1), 'team': SLOTS}"
+    assert fix(program("step('a') >> add(1)", arguments)).changes
+
+
 def test_an_argument_is_judged_by_the_project_s_version():
-    text = program("BashOperator(task_id='a', bash_command='a', skip_exit_code=9)")
+    text = program("EmptyOperator(task_id='a', owner='b')", "schedule_interval=None")
     assert [bool(fix(text, airflow=(Version(major),)).changes) for major in (2, 3)] == [True, False]
 
 

@@ -61,3 +61,22 @@ def test_before_2_7_a_task_evaluates_the_types_of_its_parameters():
     top = "import pandas\n@task\ndef clean(rows: pandas.Series) -> int:\n    return 1\n"
     assert causes(outcome(top, "pass", airflow=(Version(2, 5),))) == {"old-airflow"}
     assert outcome(top, "pass", airflow=(Version(2, 7),)).changes
+
+
+JOBS = "import acme, pandas\nclass Jobs:\n    @staticmethod\n    def clean(rows: pandas.Series): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_read"),
+    [
+        ("acme.register(Jobs)", True),
+        ("acme.register(vars(Jobs)[NAME])", True),
+        ("acme.register(Jobs.__dict__[NAME])", True),
+        ("def kinds():\n    return [Jobs]\nacme.register(kinds()[0])", True),
+        ("Jobs.clean([])", False),
+        ("return isinstance(acme.load(), Jobs), Jobs.__name__", False),
+        ("def kinds():\n    return {'a': Jobs}\nkinds()['a']()", False),
+    ],
+)
+def test_whoever_gets_a_class_may_read_its_methods(body, is_read):
+    assert ("annotation-is-read" in causes(outcome(JOBS, body))) == is_read

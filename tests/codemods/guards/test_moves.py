@@ -287,7 +287,7 @@ def test_a_session_keeps_the_request_that_logs_it_in():
 
 
 def test_rows_keep_their_position():
-    top = "import sqlite3\nrows = sqlite3.connect('a').execute('select 1')\n"
+    top = "import sqlite3\nrows = sqlite3.connect('').execute('select 1')\n"
     top += "HEAD = next(rows)\nREST = list(rows)"
     assert "next(rows)" in outcome(top, "return REST").changes["dags/flow.py"].partition("def work")[2]
 
@@ -302,7 +302,7 @@ def test_a_look_up_is_not_hoisted_above_a_change_to_the_environment():
     "body", ["PythonOperator(task_id='b', python_callable=take).execute(1)", "first.python_callable()"]
 )
 def test_a_callable_that_is_run_by_hand_keeps_one_connection(body):
-    top = "import sqlite3\nfrom airflow.operators.python import PythonOperator\nLINK = sqlite3.connect('a')\n"
+    top = "import sqlite3\nfrom airflow.operators.python import PythonOperator\nLINK = sqlite3.connect('')\n"
     top += "def take():\n    LINK.commit()\nfirst = PythonOperator(task_id='a', python_callable=take)"
     assert "get_link().commit()" in outcome(top, body).changes["dags/flow.py"]
 

@@ -19,7 +19,10 @@ TEMPLATES = (
     *(".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".template"),
 )
 ENV_FILES = (".env", *(f"env.{kind}" for kind in ("dev", "example", "local", "prod", "sample", "template")))
-ATTACHMENTS = (*ENV_FILES, *RUNS_PYTHON, *TEMPLATES, *DATA)
+#: Where a project gives pytest its options.
+RUNS_TESTS = (".ini", ".cfg", "Makefile", "justfile", ".sh", ".bash", *CONFIGURATION)
+DOCUMENTS = (".md", ".rst", ".txt")
+ATTACHMENTS = (*ENV_FILES, *RUNS_PYTHON, *TEMPLATES, *DATA, *RUNS_TESTS, *DOCUMENTS)
 
 
 def attachment_matching(project: Project, endings: tuple[str, ...], pattern: str) -> str | None:
@@ -35,7 +38,7 @@ def attachment_taking(project: Project, path: str, name: str) -> str | None:
     def index() -> dict[str, list[tuple[str, str]]]:
         importers = defaultdict(list)
         for attachment, text in project.attachments(RUNS_PYTHON):
-            for dotted in _imported(text):
+            for dotted in imported_in(text):
                 importers[dotted].append((attachment, text))
         return importers
 
@@ -44,7 +47,8 @@ def attachment_taking(project: Project, path: str, name: str) -> str | None:
     return next((each for each, text in importers if re.search(rf"(?:\b|\\n){name}\b", text)), None)
 
 
-def _imported(text: str) -> Iterator[str]:
+def imported_in(text: str) -> Iterator[str]:
+    """The dotted names that the import statements in any text may stand for."""
     for match in re.finditer(r"import ([\w., ]*)", text):
         source = re.search(r"from ([\w.]+) $", text[max(match.start() - 200, 0) : match.start()])
         names = re.findall(r"[\w.]+", match[1])

@@ -127,6 +127,13 @@ def _fakes_for_a_while(test: ProjectTest, dotted: str) -> bool:
     return spelt and not all(is_set_for_good(*site) for site in tables)
 
 
+def fakes_module_of(test: ProjectTest, dotted: str) -> bool:
+    """Whether a test may put an object of its own in `sys.modules`, for the module that gives a name."""
+    faking = test.modules[0].project.fact("faking files", partial(_faking_files, test.modules[0].project))
+    homes = {site.module for site in test.select(module_table_uses) if site.module.path in faking}
+    return any(f"{dotted}.".startswith(f"{text}.") for home in homes for text in strings(home))
+
+
 def is_set_for_good(module: Module, table: ast.expr) -> bool:
     """Whether `table[key] = value`, or its like, runs once as pytest starts, with nothing to undo it."""
     match module.parents[table]:

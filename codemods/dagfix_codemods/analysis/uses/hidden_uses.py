@@ -12,6 +12,7 @@ from dagfix_codemods.analysis.index.project import Module, Package, Project, rem
 from dagfix_codemods.analysis.index.scopes import Scope
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.attachments import attachment_taking
+from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.dotted_names import data_naming, string_naming
 from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking
 from dagfix_codemods.analysis.uses.fakes import faked_by_test
@@ -81,6 +82,7 @@ def exposures_to_tests(homes: list[tuple[Module, str, Scope]]) -> Iterator[Refus
             step = "patch the name where it is defined, or import it directly"
             yield Refusal(Cause.PATCHED, f"{test} patches or loads it by name", step)
     module, name, scope = homes[0]
+    yield from filter(None, [seen_by_doctest(module)])
     symbol = scope.symbols.get(name)
     for alias in symbol.bindings if symbol else ():
         if isinstance(alias, ast.alias) and (test := faked_by_test(module, alias)):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import partial
 
 from dagfix_codemods.analysis.index.calls import callee, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
-from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
-from dagfix_codemods.analysis.values.steps import Step, To, steps
+from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 
 #: These run none of a module's functions. What they return may be the module.
 _ONLY_LOOK = ("builtins.", "inspect.", "importlib.", "sys.modules.", "pytest.param")
@@ -19,57 +20,32 @@ _TAKE_A_NAME = ("setattr", "delattr", "object", "spy", "exec_module")
 
 def is_handed_over(value: Site, suite: list[Module]) -> bool:
     """Whether a module may get to a function outside these files, as in `doctest.testmod(module)`."""
-    todo = [value]
-    for module, node in todo:
-        for step in steps(module, node):
-            for site in _next_holders(module, step, suite):
-                if site is None:
-                    return True
-                if site not in todo:
-                    todo.append(site)
-    return False
+    return any(trace([At(*value, None)], partial(_advance, suite)))
 
 
-def _next_holders(module: Module, step: Step, suite: list[Module]) -> Iterator[Site | None]:
-    """The expressions that hold the module after one step. None for code outside the suite."""
-    node = step.node
-    if step.to is To.ARGUMENT or (step.to is To.UNPACKED and isinstance(node, ast.Call)):
-        yield from _given_to(module, node, suite)
-    elif step.to in (To.SAME, To.CONTAINER, To.UNPACKED, To.ITEM):
-        yield Site(module, node)
-    elif step.to in (To.ASSIGNED, To.LOOPED, To.ENTERED) and node:
-        yield from _reads_of(module, node)
-    elif step.to is To.RETURNED or isinstance(node, ast.Yield):
-        function = node if step.to is To.RETURNED else module.scopes.function(node)
-        yield from _results_of(getattr(function, "name", ""), suite)
+def _advance(suite: list[Module], at: At[None], step: Step) -> Iterable[At[None] | Site]:
+    """Takes one step with a module. A `Site` is where it gets to code outside the suite."""
+    module = at.module
+    match step:
+        case Step(To.ATTRIBUTE | To.METHOD | To.OVERWRITTEN | To.CALLED | To.TESTED | To.OPERAND | To.KEY):
+            return []
+        case Step(To.UNKNOWN, ast.Assert()):
+            return []
+        case Step(To.ASSIGNED, ast.Subscript(table)) if module.qualified(table) == "sys.modules":
+            return []  # who imports it from there is found by that import
+        case Step(To.ARGUMENT | To.UNPACKED, ast.Call() as call):
+            holders = _given_to(module, call, suite)
+        case Step(To.CONTAINER | To.UNPACKED | To.ITEM, result):
+            holders = [Site(module, result)]
+        case _:
+            holders = next_holders(module, step, suite)
+    return [at.site] if holders is None else [At(*each, None) for each in holders]
 
 
-def _given_to(module: Module, call: ast.Call, suite: list[Module]) -> Iterator[Site | None]:
+def _given_to(module: Module, call: ast.Call, suite: list[Module]) -> list[Site] | None:
     dotted, name = module.qualified(call.func), last_name(call.func)
     if target := callee(module, call):
-        yield from _reads_of(target.module, target.function.args) if target.module in suite else [None]
-    elif dotted.startswith(_ONLY_LOOK):
-        yield from () if dotted in _LISTS_MEMBERS else [Site(module, call)]
-    elif not (name in _TAKE_A_NAME or name.startswith("assert") or call in patch_targets(module)):
-        yield None
-
-
-def _reads_of(module: Module, target: ast.AST) -> Iterator[Site]:
-    """The reads of the names that a target or a signature binds."""
-    if isinstance(target, ast.Attribute):
-        namesakes = module.scopes.attributes[target.attr]
-        yield from (Site(module, each) for each in namesakes if type(each.ctx) is ast.Load)
-        return
-    for node in walk(target):
-        symbol = module.scopes.symbol_of.get(node)
-        yield from (Site(module, read) for read in (symbol.reads if symbol else ()))
-
-
-def _results_of(name: str, suite: list[Module]) -> Iterator[Site]:
-    """The calls of a function, and the reads of the parameters that pytest fills from it."""
-    for module in (each for each in suite if name and name in each.source.text):
-        yield from (Site(module, call) for call in module.scopes.calls if last_name(call.func) == name)
-        for scope in module.scopes.of.values():
-            symbol = scope.symbols.get(name)
-            if symbol and symbol.bindings and isinstance(symbol.bindings[0], ast.arg):
-                yield from (Site(module, read) for read in symbol.reads)
+        return reads_of_target(target.module, target.function.args, suite) if target.module in suite else None
+    if dotted.startswith(_ONLY_LOOK):
+        return [] if dotted in _LISTS_MEMBERS else [Site(module, call)]
+    return [] if name in _TAKE_A_NAME or name.startswith("assert") or call in patch_targets(module) else None

@@ -44,12 +44,16 @@ from dagfix_codemods.analysis.uses.receivers import (
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.watched_mocks import patches_of
 from dagfix_codemods.analysis.values.evaluate import known_text
+from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.libraries.calls import FILE_READ
 from dagfix_codemods.libraries.loaders import LOADER_WORDS
 from dagfix_codemods.regex import regex
 
 _TAKE_A_NAME = ("setattr", "delattr", "getattr", "object")
 _COMPUTED_NAME = regex(r"""(?:etattr|delattr|\.object)\(\s*[\w.]+,\s*[^\s"']""")
+#: A patch whose first or second argument is no plain string.
+_COMPUTED_TARGET = regex(r"""(?:patch|etattr|\.object)\((?!\s*(?:[\w.]+,\s*)?["'][\w.]+["']\s*[,)])""")
 _SET_BY_KEYWORD = ("multiple", "modules", "__globals__")
 
 
@@ -73,7 +77,24 @@ def taken_by_test(module: Module, name: str, ignoring: Container[str] = ()) -> s
         user = project.module_or_none(path) if is_named else None
         if user and _may_compute(user, module.path, name):
             return path
+    for test in project.fact("tests that patch by data", partial(_patching_by_data, project)):
+        if _builds_target(test, module, name) and test.loads_of(module.path):
+            return test.path
     return None
+
+
+def _patching_by_data(project: Project) -> list[ProjectTest]:
+    """The tests that compute a patch's target and may read a file, which could then hold any name."""
+    computing = (path for path in suite_files(project) if project.text_fact(path, _COMPUTED_TARGET.search))
+    paths = dict.fromkeys(test for path in computing for test in tests_using(project, path))
+    tests = filter(None, (project_test(project, path) for path in paths))
+    return [test for test in tests if test.select(_file_reads)]
+
+
+def _file_reads(module: Module) -> list[ast.expr]:
+    return [
+        call for call in module.scopes.calls if (does := call_does(module, call)) and does.what == FILE_READ
+    ]
 
 
 def _is_part_of_a_target(module: Module, name: str, path: str) -> bool:

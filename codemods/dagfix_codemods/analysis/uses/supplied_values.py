@@ -9,6 +9,7 @@ from dagfix_codemods.analysis.index.calls import argument, is_self, last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.fakes import is_set_for_good, runs_at_start
 from dagfix_codemods.analysis.uses.listed_files import searching_test
 from dagfix_codemods.analysis.uses.project_tests import (
@@ -77,7 +78,7 @@ def watched_by_test(module: Module) -> Refusal | None:
         if watches and (test.runs(module.path) or _watches_lookups(test, module)):
             reason = f"{test.path} may expect the constructor to make this call, or to fail in it"
             return Refusal(Cause.PATCHED, reason, "move it by hand, and have the test run the task")
-    return None
+    return seen_by_doctest(module)
 
 
 def _watches_lookups(test: ProjectTest, module: Module) -> bool:

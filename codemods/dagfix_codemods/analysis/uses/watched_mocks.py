@@ -6,14 +6,17 @@ A test may set a mock up, and start or stop its patch. Any other use of it count
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from dagfix_codemods.analysis.index.calls import argument, is_self, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.project_tests import PYTEST_FIXTURES, ProjectTest
+from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
+from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.libraries.calls import MUTATORS
 
 _SETS_UP = ("stop", "configure_mock", "reset_mock")
@@ -33,13 +36,8 @@ def is_mock_watched(test: ProjectTest, site: Site) -> bool:
     patch = next((each for each in around if each in patch_targets(module)), None)
     if not isinstance(patch, ast.expr) or last_name(getattr(patch, "func", patch)) in _OF_TABLES:
         return False
-    todo = list(_ways_to_replacement(module, patch))
-    for each in todo:
-        onward = _passed_on(test, *each)
-        if onward is None:
-            return True
-        todo += (found for found in onward if found not in todo)
-    return False
+    starts = [At(*each, None) for each in _ways_to_replacement(module, patch)]
+    return any(trace(starts, partial(_advance, test)))
 
 
 def _ways_to_replacement(module: Module, patch: ast.expr) -> Iterator[Site]:
@@ -70,38 +68,28 @@ def _is_written(module: Module, name: ast.AST) -> bool:
     return any(stores) or (isinstance(user, ast.Attribute) and user.attr in MUTATORS)
 
 
-def _passed_on(test: ProjectTest, module: Module, node: ast.AST) -> list[Site] | None:
-    """Where a mock or its patch goes from an expression. None if the test may look at it there."""
-    user = module.parents[node]
-    match user:
-        case ast.Expr() | ast.withitem(_, None) | ast.Attribute(ctx=ast.Store()):
+def _advance(test: ProjectTest, at: At[None], step: Step) -> Iterable[At[None] | Site]:
+    """Takes one step with a mock or its patch. A `Site` is where the test may look at it."""
+    module = at.module
+    match step:
+        case Step(To.ATTRIBUTE | To.METHOD, _, name) if name in _SETS_UP:
             return []
-        case ast.Attribute(_, name):
-            return [] if name in _SETS_UP else [Site(module, user)]
-        case ast.Call(func) if func is node:
-            return [Site(module, user)] if last_name(func) == "start" else None
-        case ast.Call(func) if last_name(func) in _ENTERS:
-            return [Site(module, user)]
-        case ast.Call() | ast.keyword():
-            call = module.parents[user] if isinstance(user, ast.keyword) else user
-            return [] if call in patch_targets(module) else None
-        case ast.withitem(_, ast.expr() as target) | ast.Assign([target]) | ast.AnnAssign(target):
-            return _reads_of(module, target)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return _injected(test, module, user, node)
-        case ast.Return() | ast.Yield():
-            return _results(test, module.scopes.function(node))
-    return None
-
-
-def _reads_of(module: Module, target: ast.AST) -> list[Site] | None:
-    if isinstance(target, ast.Attribute):
-        if target.attr in ("return_value", "side_effect"):
+        case Step(To.OVERWRITTEN, ast.Attribute()):
             return []
-        named = module.scopes.attributes[target.attr]
-        return [Site(module, node) for node in named if isinstance(node.ctx, ast.Load)]
-    symbol = module.scopes.symbol_of.get(target)
-    return [Site(module, read) for read in symbol.reads] if symbol else None
+        case Step(To.ASSIGNED, ast.Attribute(_, "return_value" | "side_effect")):
+            return []
+        case Step(To.ATTRIBUTE, result) | Step(To.METHOD, result, "start"):
+            return [at.on(result)]
+        case Step(To.ARGUMENT, call) if last_name(call.func) in _ENTERS:
+            return [at.on(call)]
+        case Step(To.ARGUMENT | To.UNPACKED, call) if call in patch_targets(module):
+            return []
+        case Step(To.CALLED, ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() as decorated):
+            return [At(*read, None) for read in _injected(test, module, decorated, at.node)]
+    holders = None if step.to is To.LOOPED else next_holders(module, step, test.modules)
+    if holders is None:
+        return [at.site]
+    return [At(*each, None) for each in holders if test.includes(*each)]
 
 
 def _injected(test: ProjectTest, module: Module, decorated: ast.AST, patch: ast.AST) -> list[Site]:
@@ -120,21 +108,5 @@ def _injected(test: ProjectTest, module: Module, decorated: ast.AST, patch: ast.
             count = sum(mark in patch_targets(module) for mark in marks)
             taken = [arg for arg in function.args.args if not is_self(module, arg)][:count]
             for arg in filter(None, (*taken, function.args.vararg, function.args.kwarg)):
-                found += () if arg.arg in fixtures else _reads_of(module, arg) or ()
+                found += () if arg.arg in fixtures else reads_of_target(module, arg, test.modules)
     return found
-
-
-def _results(test: ProjectTest, function: ast.AST | None) -> list[Site] | None:
-    """Where a helper's or a fixture's result turns up: in its calls, and in the parameters of its name."""
-    if not isinstance(function, Def):
-        return None
-    if any(isinstance(mark, ast.Call) and argument(mark, "name") for mark in function.decorator_list):
-        return None
-
-    def find(module: Module) -> list[ast.expr]:
-        symbols = (scope.symbols.get(function.name) for scope in module.scopes.of.values())
-        filled = (symbol for symbol in symbols if symbol and isinstance(symbol.bindings[0], ast.arg))
-        calls = (call for call in module.scopes.calls if last_name(call.func) == function.name)
-        return [*(read for symbol in filled for read in symbol.reads), *calls]
-
-    return test.select(find)

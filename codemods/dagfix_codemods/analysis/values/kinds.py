@@ -61,6 +61,8 @@ _QUERY_ARGUMENTS = (
     ),
     *("coerce_float", "project", "project_id", "location", "dialect", "credentials", "timeout", "df_type"),
 )
+#: SQLite's URIs that open only what is there.
+_NO_NEW_FILE = r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)"
 _TARGETS = ("file", "stream", "data", "path_or_buf", "buf")
 
 
@@ -152,6 +154,13 @@ def _holds(module: Module, call: ast.Call, needs: Needs) -> bool:
             given = (*call.args, *(each.value for each in call.keywords if each.arg in ("start", "end")))
             texts = (known_text(module, each) for each in given if kind_of(module, each) is not Kind.FRAME)
             return all(re.search(r"\d", text) for text in texts)
+        case Needs.NO_NEW_FILE:
+            given_as = argument(call, "database", 0)
+            place = known_text(module, given_as) if given_as else ""
+            flag = argument(call, "uri") or argument(call, "read_only", 1)
+            is_set = flag is not None and constant(Value(module, flag)) is True
+            is_there = is_set and (not argument(call, "uri") or re.search(_NO_NEW_FILE, place))
+            return not place or place.startswith((":memory:", "md:")) or bool(is_there)
         case Needs.TWO_ARGUMENTS:
             return len(call.args) > 1 or bool(call.keywords)
 

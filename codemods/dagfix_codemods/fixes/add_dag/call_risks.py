@@ -67,7 +67,7 @@ def call_risks(module: Module, function: Def, dags: list[Dag]) -> Iterator[Refus
                 yield Refusal(Cause.WOULD_FAIL, reason, fault.remedy)
     yield from (_would_fail(site, "repeats a task's id", module) for site in _repeated_ids(calls))
     is_decorated = any(dag.function for dag in dags)
-    if doubt := first_doubt(module, function) if is_decorated else Doubt(Site(module, function)):
+    if doubt := first_doubt(module, function, dags) if is_decorated else Doubt(Site(module, function)):
         place = doubt.site.seen_from(module)
         if at_stake := _at_stake(module):
             yield Refusal(Cause.WOULD_FAIL, f"{at_stake}, which {place} could break once it runs", _BY_HAND)

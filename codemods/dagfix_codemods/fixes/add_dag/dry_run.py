@@ -9,14 +9,23 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
 
-from dagfix_codemods.airflow.names import TASK_GROUP_DECORATOR, is_callback_argument, is_isolated
+from dagfix_codemods.airflow.argument_values import (
+    COMMON_TRIGGER_RULES,
+    is_accepted,
+    is_checked,
+    takes_any_value,
+)
+from dagfix_codemods.airflow.arguments import signature
+from dagfix_codemods.airflow.names import TASK_GROUP_DECORATOR, is_isolated
 from dagfix_codemods.airflow.operators import is_scheduling_field
+from dagfix_codemods.analysis.dags.dags import Dag
+from dagfix_codemods.analysis.dags.operators import Operator, decorated_operator, operator_of
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
 from dagfix_codemods.analysis.index.calls import (
     Callee,
@@ -26,8 +35,6 @@ from dagfix_codemods.analysis.index.calls import (
     is_self,
     is_super_call,
     last_name,
-    lineage,
-    methods_of,
     parameter,
     task_kind_of,
     unknown_decorators,
@@ -38,28 +45,11 @@ from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
+from dagfix_codemods.fixes.add_dag.known_arguments import base_operator, own_constructors
 from dagfix_codemods.libraries.calls import Effect, Kind
 from dagfix_codemods.regex import regex
 
-#: Every supported Airflow has these.
-_TRIGGER_RULES = (
-    *("ALL_SUCCESS", "ALL_FAILED", "ALL_DONE", "ALL_SKIPPED", "ALWAYS", "ONE_SUCCESS", "ONE_FAILED"),
-    *("ONE_DONE", "NONE_FAILED", "NONE_SKIPPED", "NONE_FAILED_MIN_ONE_SUCCESS"),
-)
 _TASK_KINDS = ("python", "branch", "short_circuit", "sensor")
-#: The types that the arguments of BaseOperator, of a sensor and of PythonOperator must have.
-_TAKES: dict[str, type | tuple[type, ...]] = {
-    **dict.fromkeys(("retries", "priority_weight", "pool_slots", "max_active_tis_per_dag"), int),
-    **dict.fromkeys(("retry_delay", "max_retry_delay", "execution_timeout"), timedelta),
-    **dict.fromkeys(("poke_interval", "timeout"), (int, float)),
-    **dict.fromkeys(("depends_on_past", "email_on_failure", "email_on_retry", "do_xcom_push"), bool),
-    **dict.fromkeys(("task_id", "owner", "pool", "queue"), str),
-    "op_args": list,
-    "op_kwargs": dict,
-}
-_CHOICES = {"mode": ("poke", "reschedule"), "trigger_rule": tuple(map(str.lower, _TRIGGER_RULES))}
-#: BaseOperator's arguments that take any value.
-_UNCHECKED = ("doc", "doc_md", "email", "multiple_outputs", "retry_exponential_backoff", "outlets", "inlets")
 _TEXT_METHODS = ("lower", "upper", "strip", "title")
 _UNITS = {0, "weeks", "days", "hours", "minutes", "seconds"}
 _ID = regex(r"[\w-]{1,100}")
@@ -91,7 +81,7 @@ class _FailureError(_DoubtError):
 _OPAQUE = object()
 
 
-def first_doubt(module: Module, function: Def) -> Doubt | None:
+def first_doubt(module: Module, function: Def, dags: list[Dag]) -> Doubt | None:
     """The first piece of the function's code that is not known to succeed."""
     run = _DryRun()
     if unsure := next((node for node in walk(function) if _may_be_unbound(module, node)), None):
@@ -99,6 +89,8 @@ def first_doubt(module: Module, function: Def) -> Doubt | None:
     try:
         for default in defaults(function.args).values():
             run.value(module, default)
+        for dag in dags:
+            run.check_dag(dag)
         run.call(Callee(module, function, bound=False), {}, _OPAQUE)
         TopologicalSorter(run.upstream).prepare()
     except _DoubtError as doubt:
@@ -113,15 +105,6 @@ def _may_be_unbound(module: Module, node: ast.AST) -> bool:
     symbol = module.scopes.symbol_of.get(node) if isinstance(node, ast.Name) else None
     is_global = symbol is not None and symbol.scope is module.scopes.top
     return bool(symbol and is_global and all(is_conditional(module, each) for each in symbol.bindings))
-
-
-def _is_accepted(name: str, value: object) -> bool:
-    """Whether a value is known to pass the checks that an operator's constructor makes of an argument."""
-    if name in _TAKES:
-        return isinstance(value, _TAKES[name]) and (value != 0 or name != "pool_slots")
-    if name in _CHOICES:
-        return isinstance(value, str) and value in _CHOICES[name]
-    return is_callback_argument(name) or name in _UNCHECKED
 
 
 def _has_known_decorators(module: Module, function: Def) -> bool:
@@ -155,6 +138,12 @@ class _DryRun:
         self.groups: list[tuple[str, ...]] = []
         self.group: tuple[str, ...] = ()
         self.steps = self.depth = 0
+
+    def check_dag(self, dag: Dag) -> None:
+        for name, (home, node, _) in dag.arguments.items.items():
+            is_judged_later = name == "default_args" and dag.default_args.complete
+            if not (is_judged_later or takes_any_value(name) or is_accepted(name, self.value(home, node))):
+                raise _DoubtError(home, node)
 
     def call(self, target: Callee, given: dict[ast.arg | None, Any], missing: object = None) -> Any:
         module, function, _ = target
@@ -197,8 +186,7 @@ class _DryRun:
                 case ast.With([ast.withitem(ast.Call(func) as call, ast.Name() | None as alias)], inner) if (
                     module.qualified(func) == "airflow.TaskGroup"
                 ):
-                    given = self.arguments(module, call)
-                    with self.in_group(Site(module, call), given.get(0, given.get("group_id"))) as members:
+                    with self.in_group(Site(module, call), self.group_id(module, call)) as members:
                         self.run(module, inner)
                     if alias:
                         self.names[symbols[alias]] = _Tasks(frozenset(members))
@@ -217,6 +205,13 @@ class _DryRun:
         yield members
         self.group = outer
         members += range(first, len(self.ids))
+
+    def group_id(self, module: Module, head: ast.expr) -> object:
+        """The id that a group is given, if its other arguments are known to pass."""
+        given = self.arguments(module, head) if isinstance(head, ast.Call) else {}
+        if not given.keys() <= {0, "group_id", "tooltip"} or not all(type(v) is str for v in given.values()):
+            raise _DoubtError(module, head)
+        return given.get(0, given.get("group_id"))
 
     def new_id(self, site: Site, name: object) -> tuple[str, ...]:
         full = (*self.group, str(name))
@@ -278,7 +273,11 @@ class _DryRun:
 
     def outer_name(self, module: Module, node: ast.expr) -> Any:
         name, found = module.qualified(node), module.definition(node)
-        if name.startswith("airflow.") and last_name(node) in _TRIGGER_RULES:
+        if (
+            name.startswith("airflow.")
+            and last_name(node).isupper()
+            and last_name(node).lower() in COMMON_TRIGGER_RULES
+        ):
             return last_name(node).lower()
         if name and isinstance(node, ast.Name):
             return _OPAQUE
@@ -345,8 +344,7 @@ class _DryRun:
                 return self.call(target, bound)
             if decorator_names(*own) == [TASK_GROUP_DECORATOR]:
                 [decorator] = own.node.decorator_list
-                options = self.arguments(own.module, decorator) if isinstance(decorator, ast.Call) else {}
-                group_id = options.get(0, options.get("group_id", own.node.name))
+                group_id = self.group_id(own.module, decorator) or own.node.name
                 with self.in_group(site, group_id, is_renamed=True) as members:
                     result = self.call(target, bound)
                 return _Tasks(frozenset(members)) if result is None else result
@@ -361,6 +359,12 @@ class _DryRun:
             return list(range(values[0]))
         elif name == "datetime.timedelta" and given.keys() <= _UNITS and all(type(v) is int for v in values):
             return timedelta()
+        elif name in ("datetime.datetime", "pendulum.datetime"):
+            if name.startswith("pendulum") and given.get("tz") == "UTC":
+                del given["tz"]
+            with suppress(TypeError, ValueError, OverflowError):
+                numbered = [value for key, value in given.items() if isinstance(key, int)]
+                return datetime(*numbered, **{k: v for k, v in given.items() if isinstance(k, str)})
         elif (does := call_does(module, call)) and does.effect is Effect.LOGS and not does.is_guess:
             return _OPAQUE
         raise _DoubtError(*site)
@@ -379,36 +383,65 @@ class _DryRun:
             inputs += _tasks_in(given)
             name = given.get("task_id", name)
             call = getattr(call.func, "value", None)
-        for keyword, (home, given_as, _) in task.arguments.items.items():
-            is_checked = keyword in (*_TAKES, *_CHOICES) or is_scheduling_field(keyword)
-            if is_checked and not _is_accepted(keyword, self.value(home, given_as)):
-                raise _DoubtError(home, given_as)
+        self.check_task(task)
         if task.function and task_kind_of(*task.function):
             stated = task.arguments.items.get("task_id")
             name = name or (self.value(*stated[:2]) if stated else task.function.node.name)
             name = _unused(name, self.group, self.ids)
-        else:
-            _require_plain_constructor(module, task.call)
         self.ids.append(self.new_id(Site(module, last), name))
         self.upstream[len(self.ids) - 1].update(inputs)
         return _Tasks(frozenset({len(self.ids) - 1}), is_result=task.function is not None)
 
+    def check_task(self, task: Task) -> None:
+        """Raises unless each value that gets to Airflow's constructors is only stored, or known to pass."""
+        operator, settings = base_operator(task), task.module.settings
+        inherited = {name: value for dag in task.dags for name, value in dag.default_args.items.items()}
+        given = {name: Site(*value[:2]) for name, value in (inherited | task.arguments.items).items()}
+        for init in own_constructors(task):
+            given = _passed_up(init, given)
+        known = _known_operator(task)
+        for name, site in given.items():
+            is_ignored = all(signature(operator, version).rejects(name) for version in settings.airflow)
+            is_stored = (
+                known
+                and known.stores(name, inside=False, in_container=False)
+                and not is_checked(name)
+                and not is_scheduling_field(name)
+            )
+            # `known_arguments` judges the callable, and `add_task` the id.
+            if is_ignored or is_stored or takes_any_value(name) or name in ("python_callable", "task_id"):
+                continue
+            if not is_accepted(name, self.value(*site)):
+                raise _DoubtError(*site)
 
-def _require_plain_constructor(module: Module, call: ast.Call) -> None:
-    """Raises unless an operator of the project's own only stores its arguments and passes them up."""
-    own = module.defined_as(call.func) or module.defined_as(getattr(call.func, "value", call.func))
-    for home, method in methods_of(lineage(*own).own if own else []):
-        for statement in method.body if method.name == "__init__" else ():
-            match statement:
-                case ast.Expr(ast.Call(ast.Attribute(owner, "__init__"), [], keywords)) if is_super_call(
-                    owner
-                ):
-                    values = [keyword.value for keyword in keywords]
-                case ast.Assign([ast.Attribute(owner)], value) if is_self(home, owner):
-                    values = [value]
-                case ast.Expr(value):
-                    values = [value]
-                case _:
-                    raise _DoubtError(home, statement)
-            if not all(isinstance(value, (ast.Name, ast.Constant)) for value in values):
-                raise _DoubtError(home, statement)
+
+def _known_operator(task: Task) -> Operator | None:
+    if task.function:
+        made = task.decorator
+        return decorated_operator(task.function.module, made) if isinstance(made, ast.Call) else None
+    func = task.call.func
+    return operator_of(task.module, getattr(func, "value", func) if last_name(func) == "partial" else func)
+
+
+def _passed_up(init: Site, given: dict[str, Site]) -> dict[str, Site]:
+    """What a constructor of the project's own gives its base class. It may only store the rest."""
+    module, method = init
+    named = {arg.arg: arg for arg in (*method.args.args[1:], *method.args.kwonlyargs)}
+    usual = {arg.arg: Site(module, value) for arg, value in defaults(method.args).items()}
+    passed = {name: site for name, site in given.items() if name not in named}
+    for statement in method.body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(owner, "__init__"), [], keywords)) if is_super_call(owner):
+                values = [keyword.value for keyword in keywords]
+                for keyword in (each for each in keywords if each.arg):
+                    name, own = last_name(keyword.value), Site(module, keyword.value)
+                    passed[keyword.arg or ""] = (usual | given).get(name, own) if name in named else own
+            case ast.Assign([ast.Attribute(owner)], value) if is_self(module, owner):
+                values = [value]
+            case ast.Expr(value):
+                values = [value]
+            case _:
+                raise _DoubtError(module, statement)
+        if not all(isinstance(value, (ast.Name, ast.Constant)) for value in values):
+            raise _DoubtError(module, statement)
+    return passed

@@ -65,30 +65,35 @@ def _takes_context(signature: ast.arguments) -> bool:
     return is_optional == sorted(is_optional) and all(ast.unparse(value) == "None" for value in others)
 
 
+def base_operator(task: Task) -> str:
+    """The dotted name of the outside class whose constructor gets a task's arguments."""
+    return f"airflow.{_OPERATOR_OF.get(task.kind)}" if task.function else task.kind
+
+
 def task_doubts(task: Task) -> Iterator[str]:
-    module, given = task.module, task.arguments
+    module, given, operator = task.module, task.arguments, base_operator(task)
     chained = _chained_calls(module, task.call)
     if not given.complete or any(last_name(call.func) == "expand_kwargs" for call in chained):
         yield "gives the task arguments that source does not show"
     inherited = {name for dag in task.dags for name in dag.default_args.items}
     if task.function:
-        operator, keywords = f"airflow.{_OPERATOR_OF.get(task.kind)}", given.items.keys() - _FROM_DECORATOR
+        keywords = given.items.keys() - _FROM_DECORATOR
         target = Callee(*task.function, bound=False)
         if not fits(task.call, target, CONTEXT_KEYS | _keywords_of(chained)):
             yield f"does not fit the parameters of `{target.function.name}`"
         if not _takes_context(target.function.args) or CONTEXT_KEYS & _keywords_of(chained):
             yield f"uses a name from the task's context in `{target.function.name}` as Airflow does not allow"
     else:
-        operator, keywords = task.kind, given.items.keys() | _keywords_of(chained)
+        keywords = given.items.keys() | _keywords_of(chained)
         if task.call.args:
             yield "gives an operator an argument with no name"
-        for init in _own_constructors(task):
+        for init in own_constructors(task):
             taking = init.node.args
             named = {arg.arg: arg for arg in (*taking.args[1:], *taking.kwonlyargs)}
             required = {name for name, arg in named.items() if arg not in defaults(taking)}
             if required - keywords - inherited or (not taking.kwarg and keywords - named.keys()):
                 yield f"does not fit the parameters of `{init.module.parents[init.node].name}`"
-            keywords = (keywords - named.keys()) | _passed_up(init)
+            keywords = (keywords - named.keys()) | _keywords_passed_up(init)
     yield from _keyword_doubts(module, operator, keywords)
     supplied = keywords | inherited | (_FROM_DECORATOR if task.function else set())
     for version in module.settings.airflow:
@@ -131,13 +136,15 @@ def _keywords_of(calls: Iterable[ast.Call]) -> set[str]:
     return {each.arg for call in calls for each in call.keywords if each.arg}
 
 
-def _own_constructors(task: Task) -> list[Site]:
+def own_constructors(task: Task) -> list[Site]:
+    if task.function:
+        return []
     func = task.call.func
     own = task.module.defined_as(getattr(func, "value", func) if last_name(func) == "partial" else func)
     return [init for each in (lineage(*own).own if own else ()) if (init := find_method([each], "__init__"))]
 
 
-def _passed_up(init: Site) -> set[str]:
+def _keywords_passed_up(init: Site) -> set[str]:
     calls = init.module.scopes.calls_in.get(init.node, ())
     return _keywords_of(call for call in calls if last_name(call.func) == "__init__")
 

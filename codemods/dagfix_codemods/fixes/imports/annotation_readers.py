@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from dagfix_codemods.analysis.effects.execution import calls_made
-from dagfix_codemods.analysis.index.annotations import Annotation
+from dagfix_codemods.analysis.effects.value_flow import carry
+from dagfix_codemods.analysis.index.annotations import Annotation, annotation_around
 from dagfix_codemods.analysis.index.calls import (
     decorator_name,
     has_unpacked_arguments,
@@ -19,8 +21,10 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, mentions
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers, class_users
+from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users
 from dagfix_codemods.analysis.timing.when import builds_graph
+from dagfix_codemods.analysis.values.containers import Keys
+from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddArgument
 from dagfix_codemods.libraries.packages import is_standard
@@ -76,8 +80,9 @@ def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
     for decorator in (getattr(each, "func", each) for each in decorators):
         if not _only_wraps(module.defined_as(decorator)):
             yield f"`@{ast.unparse(decorator)}`"
-    users = class_users(module, holder) if isinstance(holder, ast.ClassDef) and node is owner.returns else ()
-    for role, site in (*callers(module, owner), *(user for user in users if _is_searched(user.site))):
+    users = class_users(module, holder) if isinstance(holder, ast.ClassDef) else ()
+    handed_on = trace([At[Keys](*site, ()) for role, site in users if role is Role.ESCAPE], _follow_class)
+    for role, site in chain(callers(module, owner), handed_on):
         if role is Role.ESCAPE and not _is_only_called(site, owner):
             passed = passed_to(*site)
             yield (
@@ -131,14 +136,24 @@ def _keywords(maker: ast.expr) -> list[ast.keyword]:
     return [*maker.keywords, *_keywords(maker.func)] if isinstance(maker, ast.Call) else []
 
 
-def _is_searched(use: Site) -> bool:
-    """Whether a class is handed to `getattr`, which may give any of its methods."""
-    passed = passed_to(*use)
-    return passed is not None and use.module.qualified(passed[0].func) == "builtins.getattr"
+def _follow_class(at: At[Keys], step: Step) -> Iterable[At[Keys] | Caller]:
+    """Takes one step with a class. A `Caller` is code out of sight, which may take any of its methods."""
+    module, node, keys = at
+    if annotation_around(module, node) or step.to in (To.CALLED, To.TESTED):
+        return []
+    if not keys and step.to in (To.ATTRIBUTE, To.METHOD, To.OVERWRITTEN) and isinstance(step.name, str):
+        # A method that is taken by its name is among that method's own callers.
+        if step.name == "__name__" or not step.name.startswith("__"):
+            return []
+    elif step.to is To.RETURNED:
+        takers = (each for each in callers(module, step.node) if each.role is not Role.HOOK)
+        return [At(*each.site, keys) if each.role is Role.CALL else each for each in takers]
+    carried = carry(at, step)
+    return [Caller(Role.ESCAPE, at.site)] if carried is None else carried
 
 
 def _is_only_called(use: Site, function: Def) -> bool:
-    """Whether the code that a function is handed to is known to call it, and do no more."""
+    """Whether the code that a function, or its class, is handed to is known to call it, and do no more."""
     module, node = use
     if node is function:  # through its decorators, or by a name that is computed
         return bool(function.decorator_list)
@@ -151,7 +166,9 @@ def _is_only_called(use: Site, function: Def) -> bool:
     if passed is None:
         return False
     call, passed_as = passed
-    if (name := module.qualified(call.func)).startswith("builtins."):
+    if (name := module.qualified(call.func)) in ("builtins.isinstance", "builtins.issubclass"):
+        return True
+    if name.startswith("builtins."):
         return passed_as == ("key" if name not in ("builtins.map", "builtins.filter") else 0)
     if name:
         return is_standard(name) and not name.startswith(_INTROSPECTS)

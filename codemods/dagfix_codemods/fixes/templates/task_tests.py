@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from posixpath import basename
 
 from dagfix_codemods.airflow.context import CALLABLE_ATTRIBUTES, TASK_FINDERS
-from dagfix_codemods.analysis.index.calls import is_self, is_super_call, last_name, operator_name
+from dagfix_codemods.analysis.index.calls import is_self, is_super_call, last_name, lineage, operator_name
 from dagfix_codemods.analysis.index.locate import stem
-from dagfix_codemods.analysis.index.project import Module, remembered
+from dagfix_codemods.analysis.index.project import Definition, Module, remembered
+from dagfix_codemods.analysis.uses.fakes import fakes_module_of
 from dagfix_codemods.analysis.uses.project_tests import (
     HARMLESS_METHODS,
     PYTEST_FIXTURES,
@@ -28,7 +30,7 @@ _SEE_NO_TEMPLATE = HARMLESS_METHODS.union(CALLABLE_ATTRIBUTES, _REAL_RUNS, ["exe
 @remembered
 def any_field_reader(module: Module) -> str | None:
     """A test that may call an unknown method of one of a module's tasks, or mock its operator and look."""
-    words = (*(f".{name}" for name in TASK_FINDERS), basename(stem(module.path)), "patch")
+    words = (*(f".{name}" for name in TASK_FINDERS), basename(stem(module.path)), "patch", "modules")
     tests = tests_reaching(module.project, module.path, *words)
     return next((t.path for t in tests if _calls_method(t, module) or _watches_operator(t, module)), None)
 
@@ -80,7 +82,20 @@ def _watches_operator(test: ProjectTest, module: Module) -> bool:
         name = patch_targets(patch.module)[patch.node].rpartition(".")[2]
         if (name == "__init__" or name in _operators(module)) and is_mock_watched(test, patch):
             return True
-    return False
+    made = (call.func for call in module.scopes.calls if operator_name(module, call))
+    return any(fakes_module_of(test, name) for name in _outside_classes(module, made))
+
+
+def _outside_classes(module: Module, classes: Iterable[ast.expr]) -> set[str]:
+    """The dotted names by which these classes, or their bases in other packages, are imported."""
+    found = {
+        name
+        for each in classes
+        for name in (module.meanings(each) or module.meanings(getattr(each, "value", each)))
+    }
+    own = filter(None, (each.def_or_class() for each in found if isinstance(each, Definition)))
+    bases = (base for each in own if isinstance(each.node, ast.ClassDef) for base in lineage(*each).outside)
+    return {*(each for each in found if isinstance(each, str)), *bases}
 
 
 @remembered

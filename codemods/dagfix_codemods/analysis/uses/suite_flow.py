@@ -1,0 +1,70 @@
+"""Follows a value through a test suite's own code: its names, attributes, helpers and fixtures."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.analysis.index.calls import argument, last_name
+from dagfix_codemods.analysis.index.project import Module, Site
+from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.values.steps import Step, To
+
+
+def next_holders(module: Module, step: Step, suite: list[Module]) -> list[Site] | None:
+    """The expressions that give a value once a step has stored or returned it.
+
+    None if the step does something else, or leads out of sight.
+    """
+    match step:
+        case Step(To.DROPPED) | Step(To.ENTERED, None):
+            return []
+        case Step(To.SAME, result):
+            return [Site(module, result)]
+        case Step(To.ASSIGNED | To.ENTERED | To.LOOPED, target):
+            return reads_of_target(module, target, suite)
+        case Step(To.RETURNED, function):
+            return _results(function, suite)
+        case Step(To.UNKNOWN, ast.Yield() as given):
+            return _results(module.scopes.function(given), suite)
+    return None
+
+
+def reads_of_target(module: Module, target: ast.AST, suite: list[Module]) -> list[Site]:
+    """The reads of what a target or a signature binds. For an item, those of its container."""
+    while isinstance(target, ast.Subscript):
+        target = target.value
+    found: list[Site] = []
+    for node in [target] if isinstance(target, ast.Attribute) else walk(target):
+        symbol = module.scopes.symbol_of.get(node)
+        found += (Site(module, read) for read in (symbol.reads if symbol else ()))
+        if isinstance(node, ast.Attribute) or (symbol and not isinstance(symbol.scope.node, Def)):
+            name = symbol.name if symbol else last_name(node)
+            named = (Site(home, each) for home in suite for each in home.scopes.attributes.get(name, ()))
+            found += (each for each in named if type(each.node.ctx) is ast.Load)
+    return found
+
+
+def _results(function: ast.AST | None, suite: list[Module]) -> list[Site] | None:
+    if not isinstance(function, Def):
+        return None
+    renamed = [argument(mark, "name") for mark in function.decorator_list if isinstance(mark, ast.Call)]
+    names = [function.name, *(getattr(each, "value", None) for each in renamed if each)]
+    if not all(isinstance(name, str) for name in names):
+        return None
+    return [site for name in names for module in suite for site in _given_by(module, str(name))]
+
+
+def _given_by(module: Module, name: str) -> Iterator[Site]:
+    """The calls of a function, the parameters that pytest fills from it, and requests for it by name."""
+    if name not in module.source.text:
+        return
+    for call in module.scopes.calls:
+        is_requested = last_name(call.func) == "getfixturevalue" and call.args
+        if last_name(call.func) == name or (is_requested and getattr(call.args[0], "value", name) == name):
+            yield Site(module, call)
+    for scope in module.scopes.of.values():
+        symbol = scope.symbols.get(name)
+        if symbol and symbol.bindings and isinstance(symbol.bindings[0], ast.arg):
+            yield from (Site(module, read) for read in symbol.reads)

@@ -1,0 +1,22 @@
+import os
+import sqlite3
+
+from airflow import DAG
+from airflow.decorators import task
+
+
+@task
+def is_ready():
+    return os.path.exists("stage.db")
+
+
+@task
+def load():
+    store = sqlite3.connect("stage.db")
+    rows = store.execute("select 1").fetchall()
+    os.remove("stage.db")
+    return len(rows)
+
+
+with DAG("flow", schedule=None):
+    is_ready() >> load()

@@ -31,6 +31,8 @@ parts:
       ten times as many: files, findings in one file, imports in a chain, users of one constant
   lattice, star, table, readers
       the same for levels of constants, files with `import *`, look-ups in one dict, functions that read it
+  secrets, uncalled
+      the same for secrets in one file, and files whose `@dag` function is never called
   memory, cores
       on the large project
 

@@ -41,7 +41,7 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
                 step = f"decide in a task (@task.branch), or {_KEEP_IN_FILE}"
                 return Refusal(Cause.SHAPES_GRAPH, f"{place} tests it while the file is parsed", step)
             case ast.Call(func) if module.qualified(func) in (DAG, DAG_DECORATOR):
-                name = getattr(child, "arg", None) or "dag_id"
+                name = getattr(child, "arg", "dag_id") or "**"
                 reason = f"{place} passes it to the DAG as `{name}`, which Airflow needs while parsing"
                 return Refusal(Cause.DAG_ARGUMENT, reason, f"write it in the code, or {_KEEP_IN_FILE}")
             case ast.Call() if (

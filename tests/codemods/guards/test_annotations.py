@@ -80,3 +80,10 @@ JOBS = "import acme, pandas\nclass Jobs:\n    @staticmethod\n    def clean(rows:
 )
 def test_whoever_gets_a_class_may_read_its_methods(body, is_read):
     assert ("annotation-is-read" in causes(outcome(JOBS, body))) == is_read
+
+
+@pytest.mark.parametrize(("use", "is_read"), [("kind()", False), ("acme.register(kind)", True)])
+def test_a_class_is_followed_into_a_task_s_function(use, is_read):
+    top = f"{JOBS}from airflow.operators.python import PythonOperator\ndef run(kind):\n    {use}\n"
+    top += "PythonOperator(task_id='a', python_callable=run, op_kwargs={'kind': Jobs})"
+    assert ("annotation-is-read" in causes(outcome(top, "pass"))) == is_read

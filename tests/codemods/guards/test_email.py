@@ -177,7 +177,11 @@ def test_a_test_may_compute_the_name(names, is_fixed):
         ("pager.notify", False),
         ("[pager.Notifier('desk')]", False),
         ("lambda context: pager.notify(context)", False),
+        ("lambda context: pager.notify(context['ti'].task)", False),
+        ("lambda context: pager.notify({'about': context.get('task')})", False),
+        ("lambda context: pager.notify(**context)", False),
         ("lambda context: pager.notify('failed')", True),
+        ("lambda context: pager.notify(context['ti'].task_id, context['ds'])", True),
     ],
 )
 def test_a_callback_of_an_unknown_package_may_read_it(callback, is_fixed):

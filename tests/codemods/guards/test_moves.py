@@ -437,3 +437,11 @@ with DAG('a'):
 def test_a_callback_does_not_first_ask_after_the_task_has_changed_the_environment(body, is_fixed):
     top = f"import os\n{ZONE}\n@task(on_success_callback=lambda _: tell())\ndef other():\n    {body}"
     assert bool(outcome(f"{top}\ndef tell():\n    print(ZONE)", "pass").changes) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("made", "is_fixed"), [("{**BASE, 'z': ZONE}", False), ("{'tags': [], 'z': ZONE}", True)]
+)
+def test_a_name_for_a_part_of_a_copy_may_change_the_original(made, is_fixed):
+    top = f"BASE = {{'tags': []}}\n{ZONE}\nmine = {made}\ntags = mine['tags']\ntags.append(1)\nmine['n'] = 1"
+    assert bool(outcome(top, "return mine, tags").changes) == is_fixed

@@ -84,3 +84,12 @@ def test_the_shared_module_must_be_importable_and_welcome(more, test, is_fixed):
 def test_a_key_that_each_turn_may_set_is_fetched_in_each(first, is_fixed):
     loop = f"with DAG('flow'):\n    for name in 'abc':\n        {first}\n        {STEP}\n"
     assert bool(changed({"dags/flow.py": f"import os\nfrom db import session\n{HEAD}{loop}"})) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("names", "is_hoisted"), [("['a', *os.listdir()]", True), ("[*os.listdir()]", False)]
+)
+def test_a_look_up_is_not_hoisted_out_of_a_loop_that_may_not_turn(names, is_hoisted):
+    loop = f"with DAG('flow'):\n    for name in {names}:\n        {STEP}\n"
+    text = golden.fix({"dags/flow.py": f"import os\n{HEAD}{loop}"}, Settings()).changes["dags/flow.py"]
+    assert ("LANE = " in text) == is_hoisted

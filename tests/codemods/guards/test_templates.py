@@ -334,3 +334,40 @@ def report(dag):
 )
 def test_another_task_may_see_a_field_through_a_method(use, is_fixed):
     assert is_templated(outcome(UPLOAD + use, "pass")) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("use", "is_fixed"),
+    [
+        ("print(make().__dict__)", False),
+        ("make().dry_run()", False),
+        ("vendor.register(copy.copy(make()))", False),
+        ("def each():\n    yield make()\nfor made in each():\n    vendor.register(made)", False),
+        ("first, *rest = [make()]\nvendor.register(first)", False),
+        ("vendor.register(make().as_setup())", False),
+        ("class Holder:\n    made = make()\nvendor.register(Holder)", False),
+        ("def give(*tasks):\n    vendor.register(tasks)\ngive(*[make()])", False),
+        ("def each():\n    yield make()\nfor made in each():\n    made.set_downstream([])", True),
+        ("print(make().task_id, len([make()]))", True),
+    ],
+)
+def test_a_task_is_followed_to_whatever_may_read_any_field(use, is_fixed):
+    top = f"{BASH}import copy, vendor\ndef make():\n"
+    top += "    return BashOperator(task_id='a', bash_command='true', env={'A': Variable.get('zone')})\n"
+    assert is_templated(outcome(top + use, "pass")) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("options", "is_fixed"),
+    [
+        ("vendor.dag_options()", False),
+        ("vendor.OPTIONS", False),
+        ("shared()", False),
+        ("json.loads(Variable.get('options'))", False),
+        ("own()", True),
+    ],
+)
+def test_options_from_outside_may_change_how_a_dag_renders(options, is_fixed):
+    top = "import json, vendor\ndef shared():\n    return {'tags': []} | vendor.OPTIONS\n"
+    top += f"def own():\n    return dict(on_failure_callback=vendor.notifier())\nDAG('b', **{options})"
+    assert is_templated(in_env("Variable.get('zone')", top=top)) == is_fixed

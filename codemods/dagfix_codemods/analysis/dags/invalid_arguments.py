@@ -21,7 +21,13 @@ from dagfix_codemods.analysis.dags.invalid_values import (
 from dagfix_codemods.analysis.dags.operators import own_operator
 from dagfix_codemods.analysis.dags.tasks import Task, tasks_in
 from dagfix_codemods.analysis.dags.unknown_arguments import TASK_DECORATOR, own_keywords, unknown_keywords
-from dagfix_codemods.analysis.index.calls import argument, has_unpacked_arguments, last_name, operator_name
+from dagfix_codemods.analysis.index.calls import (
+    argument,
+    class_called,
+    has_unpacked_arguments,
+    last_name,
+    operator_name,
+)
 from dagfix_codemods.analysis.index.project import Module
 from dagfix_codemods.analysis.values.evaluate import Value, merge
 from dagfix_codemods.analysis.values.literal_types import literal_type
@@ -113,7 +119,7 @@ def _of_default_args(dag: Dag) -> Iterator[Fault]:
 
 def _of_operator(call: Value, operator: str) -> Iterator[Fault]:
     module, node, _ = call
-    head = node.func.value if last_name(node.func) == "partial" else node.func
+    head = class_called(node)
     given, own = _given(call), module.defined_as(head)
     also = own_keywords(*own) if own else frozenset()
     if also is not None and operator.startswith("airflow."):

@@ -177,11 +177,15 @@ def is_operator_class(module: Module, definition: ast.ClassDef) -> bool:
     return any(map(is_operator_name, lineage(module, definition).outside))
 
 
+def class_called(call: ast.Call) -> ast.expr:
+    """The `Class` of `Class(...)`, or of `Class.partial(...)`."""
+    func = call.func
+    return func.value if type(func) is ast.Attribute and func.attr == "partial" else func
+
+
 def operator_name(module: Module, call: ast.Call) -> str | None:
     """For a call that makes an operator, `.partial()` too: the outside class that it is or extends."""
-    node = (
-        call.func.value if isinstance(call.func, ast.Attribute) and call.func.attr == "partial" else call.func
-    )
+    node = class_called(call)
     own = module.defined_as(node)
     names = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else module.meanings(node)
     return next((canonical(name) for name in names if isinstance(name, str) and is_operator_name(name)), None)

@@ -30,6 +30,7 @@ from dagfix_codemods.analysis.dags.tasks import Task, task_made
 from dagfix_codemods.analysis.index.calls import (
     Callee,
     callee,
+    class_called,
     decorator_names,
     defaults,
     is_self,
@@ -419,8 +420,7 @@ def _known_operator(task: Task) -> Operator | None:
     if task.function:
         made = task.decorator
         return decorated_operator(task.function.module, made) if isinstance(made, ast.Call) else None
-    func = task.call.func
-    return operator_of(task.module, getattr(func, "value", func) if last_name(func) == "partial" else func)
+    return operator_of(task.module, class_called(task.call))
 
 
 def _passed_up(init: Site, given: dict[str, Site]) -> dict[str, Site]:

@@ -12,6 +12,7 @@ from dagfix_codemods.analysis.dags.dags import Dag
 from dagfix_codemods.analysis.dags.tasks import Task
 from dagfix_codemods.analysis.index.calls import (
     Callee,
+    class_called,
     defaults,
     find_method,
     has_unpacked_arguments,
@@ -137,10 +138,7 @@ def _keywords_of(calls: Iterable[ast.Call]) -> set[str]:
 
 
 def own_constructors(task: Task) -> list[Site]:
-    if task.function:
-        return []
-    func = task.call.func
-    own = task.module.defined_as(getattr(func, "value", func) if last_name(func) == "partial" else func)
+    own = None if task.function else task.module.defined_as(class_called(task.call))
     return [init for each in (lineage(*own).own if own else ()) if (init := find_method([each], "__init__"))]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
 
+from dagfix_codemods.airflow.context import OBJECT_KEYS
 from dagfix_codemods.analysis.dags.observers import may_see_tasks, observers
 from dagfix_codemods.analysis.effects.value_flow import carry
 from dagfix_codemods.analysis.index.calls import is_operator_class, last_name
@@ -21,8 +22,9 @@ from dagfix_codemods.analysis.uses.project_tests import tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.containers import Keys
-from dagfix_codemods.analysis.values.evaluate import Value, resolve
-from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
+from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
+from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, trace
+from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
@@ -165,9 +167,28 @@ def _leaves_the_project(module: Module, callback: ast.expr) -> bool:
     home, function = module.defined_as(node) or (module, node)
     if not isinstance(function, Function):
         return _is_unknown(module.qualified(node))
-    reads = (read for each in function.args.args for read in home.scopes.symbol_of[each].reads)
-    calls = (step.node for read in reads for step in steps(home, read) if step.to is To.ARGUMENT)
-    return any(_is_unknown(home.qualified(call.func)) for call in calls)
+    taken = (each for each in walk(function.args) if isinstance(each, ast.arg))
+    reads = [At[Keys](home, read, ()) for each in taken for read in home.scopes.symbol_of[each].reads]
+    return any(trace(reads, _to_unknown_package))
+
+
+def _to_unknown_package(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
+    """Takes one step with a callback's context, or with a task or DAG from it."""
+    module = at.module
+    if (carried := carry(at, step)) is not None:
+        return carried
+    match step:
+        case Step(To.ITEM, part, _, ast.expr() as key) | Step(
+            To.METHOD, ast.Call(_, [key, *_]) as part, "get"
+        ):
+            name = known_text(module, key)
+            return [at.on(part)] if name in OBJECT_KEYS or UNKNOWN in name else []
+        case Step(To.ATTRIBUTE, part, name):
+            return [at.on(part)] if name in OBJECT_KEYS else []
+        case Step(To.ARGUMENT | To.UNPACKED, ast.Call(func)):
+            home, made, _ = resolve(Value(module, root_of(func)))
+            return [_is_unknown(module.qualified(func) or home.qualified(getattr(made, "func", made)))]
+    return []
 
 
 def _is_unknown(name: str) -> bool:

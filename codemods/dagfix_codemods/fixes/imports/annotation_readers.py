@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from dagfix_codemods.analysis.effects.execution import calls_made
-from dagfix_codemods.analysis.effects.value_flow import carry
+from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
 from dagfix_codemods.analysis.index.annotations import Annotation, annotation_around
 from dagfix_codemods.analysis.index.calls import (
+    argument,
+    callee,
     decorator_name,
     has_unpacked_arguments,
     last_name,
     lineage,
+    parameter,
     passed_to,
     task_kind,
     unknown_decorators,
@@ -36,6 +39,7 @@ _READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".
 _INTROSPECTS = ("typing.", "inspect.", "annotationlib.", "functools.", "types.", "builtins.setattr")
 #: Methods of data frames and pools that only call the function that is their first argument.
 _ONLY_CALLS = ("apply", "applymap", "map", "pipe", "agg", "aggregate", "starmap", "imap", "submit")
+_PYTHON = "airflow.PythonOperator"
 _MAPPINGS = ("builtins.dict", "typing.Dict")
 _NO_MAPPINGS = (
     *("builtins.list", "builtins.tuple", "typing.List", "typing.Tuple", "typing.Optional", "numpy.ndarray"),
@@ -148,6 +152,14 @@ def _follow_class(at: At[Keys], step: Step) -> Iterable[At[Keys] | Caller]:
     elif step.to is To.RETURNED:
         takers = (each for each in callers(module, step.node) if each.role is not Role.HOOK)
         return [At(*each.site, keys) if each.role is Role.CALL else each for each in takers]
+    elif (step.to, step.name) == (To.ARGUMENT, "op_kwargs") and keys and isinstance(keys[0], str):
+        given = (
+            argument(step.node, "python_callable") if module.qualified(step.node.func) == _PYTHON else None
+        )
+        target = given and callee(module, ast.Call(given, [], []))
+        landing = target and parameter(target, keys[0])
+        if target and landing and landing.arg == keys[0]:
+            return [At(*read, keys[1:]) for read in reads_of(target.module, landing) or ()]
     carried = carry(at, step)
     return [Caller(Role.ESCAPE, at.site)] if carried is None else carried
 

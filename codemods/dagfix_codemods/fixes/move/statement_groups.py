@@ -14,7 +14,7 @@ from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.values.mutation import direct_change
-from dagfix_codemods.analysis.values.ownership import is_new
+from dagfix_codemods.analysis.values.ownership import is_new, is_own
 from dagfix_codemods.analysis.values.steps import To, outermost_part, root_of, steps
 
 _CONTINUES = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.If | ast.For
@@ -103,5 +103,6 @@ def _changes(module: Module, name: ast.Name) -> bool:
 
 def _is_fresh(module: Module, value: ast.expr | None, fresh: set[Symbol]) -> bool:
     return value is not None and (
-        is_new(module, value) or module.scopes.symbol_of.get(root_of(value)) in fresh
+        is_new(module, value)
+        or (module.scopes.symbol_of.get(root_of(value)) in fresh and is_own(module, value, frozenset(fresh)))
     )

@@ -100,7 +100,8 @@ def _is_filled(module: Module, looped: ast.expr) -> bool:
             ast.Name("enumerate"), [owner]
         ):
             return _is_filled(module, owner)
-    return bool(getattr(node, "elts", None) or getattr(node, "keys", None))
+    items = getattr(node, "elts", None) or getattr(node, "keys", ())
+    return any(item is not None and not isinstance(item, ast.Starred) for item in items)
 
 
 def _assigned_name(module: Module, call: ast.Call, home: ast.AST) -> str | None:

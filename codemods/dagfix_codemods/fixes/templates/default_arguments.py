@@ -9,7 +9,7 @@ from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
 from dagfix_codemods.airflow.operators import is_scheduling_field
 from dagfix_codemods.analysis.dags.operators import Operator, operator_of
 from dagfix_codemods.analysis.dags.tasks import task_made, tasks_in
-from dagfix_codemods.analysis.index.calls import argument, last_name, task_kind
+from dagfix_codemods.analysis.index.calls import argument, class_called, last_name, task_kind
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.loading import policy_files
@@ -36,8 +36,7 @@ def takers(call: Site, key: object) -> list[tuple[Site, Operator]] | None:
     found = []
     for task in tasks_in(module):
         name = "airflow.PythonOperator" if task.function and task.kind == "python" else task.kind
-        func = task.call.func
-        operator = operator_of(module, getattr(func, "value", func) if last_name(func) == "partial" else func)
+        operator = operator_of(module, class_called(task.call))
         if not task.function and (operator is None or operator.own):
             return None
         if surely_rejects(name, key, module.settings.airflow) or (operator and argument(task.call, key)):

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from functools import partial
 
 from dagfix_codemods.analysis.dags.dags import dags_in
-from dagfix_codemods.analysis.index.calls import argument
-from dagfix_codemods.analysis.index.project import Module, Project
+from dagfix_codemods.analysis.effects.lookups import lookup
+from dagfix_codemods.analysis.index.calls import argument, callee
+from dagfix_codemods.analysis.index.project import Module, Project, Site, assume, remembered
 from dagfix_codemods.analysis.timing.loading import loads, policy_files
 from dagfix_codemods.analysis.uses.attachments import DATA, attachment_matching
+from dagfix_codemods.analysis.values.evaluate import Value, resolve
+from dagfix_codemods.analysis.values.kinds import call_does, returned_values
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
+from dagfix_codemods.libraries.calls import Effect
+from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
@@ -80,8 +86,14 @@ def _set_elsewhere(project: Project, builder: str) -> Refusal | None:
     if not makers:
         reason = f"the tasks of {builder} join a DAG that is made elsewhere, and may render in its own way"
         return Refusal(Cause.OTHER_JINJA, reason, "write the template by hand, and test it")
-    if not any(project.fact(("unpacks", path), partial(_unpacks_into_dag, project, path)) for path in makers):
+    unpacked = [
+        each for path in makers for each in project.fact(("unpacks", path), partial(_unpacked, project, path))
+    ]
+    if not unpacked:
         return None
+    if outside := next((each for each in unpacked if _has_keys_from_outside(*each)), None):
+        reason = f"{outside.module.path}:{outside.node.lineno} gives a DAG options from outside the project"
+        return Refusal(Cause.OTHER_JINJA, f"{reason}, which may change how templates render", _ADVICE)
     if not (path := attachment_matching(project, DATA, _OPTION)):
         return None
     return Refusal(
@@ -89,6 +101,45 @@ def _set_elsewhere(project: Project, builder: str) -> Refusal | None:
     )
 
 
-def _unpacks_into_dag(project: Project, path: str) -> bool:
+def _unpacked(project: Project, path: str) -> list[Site]:
+    """What a file unpacks into a DAG whose arguments source does not show in full."""
     module = project.module_or_none(path) if "**" in project.text(path) else None
-    return module is not None and not all(dag.arguments.complete for dag in dags_in(module))
+    dags = (dag for dag in (dags_in(module) if module else ()) if not dag.arguments.complete)
+    return [Site(dag.module, each) for dag in dags for each in _merged(dag.node) or [dag.node]]
+
+
+def _merged(node: ast.AST) -> list[ast.expr]:
+    """The mappings whose keys an expression takes in."""
+    match node:
+        case ast.Call(_, _, keywords):
+            return [each.value for each in keywords if each.arg is None]
+        case ast.Dict(keys, values):
+            return [value for key, value in zip(keys, values, strict=True) if key is None]
+        case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
+            return [first, second]
+        case ast.BoolOp(_, values):
+            return values
+        case ast.Subscript(owner):
+            return [owner]
+    return []
+
+
+@remembered
+def _has_keys_from_outside(module: Module, mapping: ast.expr) -> bool:
+    """Whether a mapping's keys may come from a Variable, or from a package that dagfix does not know."""
+    assume(_has_keys_from_outside, module, mapping, False)
+    home, node, _ = resolve(Value(module, mapping))
+    sources = [Site(home, each) for each in _merged(node)]
+    if not isinstance(node, ast.Call):
+        if (name := home.qualified(node)) and not is_standard(name):
+            return True
+    elif lookup(home, node):
+        return True
+    elif target := callee(home, node):
+        sources += returned_values(target.module, target.function) or ()
+    elif does := call_does(home, node):
+        parts = [*node.args, getattr(node.func, "value", None)] if does.effect is Effect.PURE else []
+        sources += (Site(home, each) for each in parts if each and not home.qualified(each))
+    elif home.qualified(node.func):
+        return True
+    return any(_has_keys_from_outside(*each) for each in sources)

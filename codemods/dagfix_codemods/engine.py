@@ -86,10 +86,9 @@ def fix(
         broken.update((f.identity, f.refusal) for f in done.findings if f.refusal)
         result.fixed += done.fixed
         result.changes.update(done.changes)
-        above, near = _affected(project, done.changes)
-        adds_dags = any(rule.adds_dags and rule.name == f.rule for rule in RULES for f in done.fixed)
+        reach = _reach(project, done.fixed)
         for stage in stages:
-            stage.outdate(python & above, python & near, adds_dags=adds_dags)
+            stage.outdate(reach)
         earlier, project = project, project.with_changes(done.changes)
         if earlier is not given:  # an editor goes on with that one
             earlier.release(everything=True)
@@ -121,6 +120,16 @@ class _Checked(NamedTuple):
     settled: frozenset[str] = frozenset()
 
 
+class _Reach(NamedTuple):
+    """The files that a round of fixes may give findings. No fix adds work to an unrelated file."""
+
+    near: set[str]
+    #: Those in which it may have added a call at parse time, or that import such a file.
+    new_calls: set[str]
+    #: Those that may take part in a DAG that it has added.
+    new_dags: set[str]
+
+
 class _Stage:
     """Some rules and what they have found. `fix` runs them only when earlier stages have nothing to fix."""
 
@@ -146,13 +155,17 @@ class _Stage:
         for path, fresh in zip(stale, (mapper or map)(check_again, stale), strict=True):
             self._checked[path] = fresh._replace(findings=[_confined(f, writable) for f in fresh.findings])
 
-    def outdate(self, above: set[str], near: set[str], *, adds_dags: bool) -> None:
-        """Notes a round of fixes. `above` and `near` are the files that `_affected` gives."""
+    def outdate(self, reach: _Reach) -> None:
+        """Notes a round of fixes."""
         is_wide = any(rule.spans_project for rule in self._rules)
-        self._stale |= near.union(path for path, each in self._checked.items() if is_wide or each.findings)
-        lasting = {rule.name for rule in self._rules if rule.judges_behaviour and not adds_dags}
-        for path in near if adds_dags else above:
-            self._checked[path] = self._checked[path]._replace(settled=self._checked[path].settled & lasting)
+        lasting = {rule.name for rule in self._rules if rule.judges_behaviour}
+        for path, each in self._checked.items():
+            if is_wide or each.findings or each.problems or path in reach.near:
+                self._stale.add(path)
+            if path in reach.new_dags:
+                self._checked[path] = each._replace(settled=frozenset())
+            elif path in reach.new_calls:
+                self._checked[path] = each._replace(settled=each.settled & lasting)
 
 
 def _staged(project: Project, paths: Collection[str]) -> list[list[Rule]]:
@@ -304,16 +317,24 @@ def _choose(
     return [each for each in chosen if each.rule not in late and not _fix_of(each).goes_last] or chosen
 
 
-def _affected(project: Project, changed: Iterable[str]) -> tuple[set[str], set[str]]:
-    """The changed files with their importers, and those with all that they import.
-
-    Only these may gain findings: no fix adds work to an unrelated file.
-    """
+def _reach(project: Project, fixed: list[Finding]) -> _Reach:
     graph = project.imports
-    above = {other for path in changed if path.endswith(".py") for other in (path, *graph.dependents(path))}
-    above &= project.paths.keys()
-    # Whether a helper's import is worth moving, and whether anyone parses it, depends on who imports it.
-    return above, above.union(*map(graph.dependencies, above))
+
+    def above(counts: Callable[[Rule], bool]) -> set[str]:
+        """The files that such rules have changed, with their importers."""
+        names = {rule.name for rule in RULES if counts(rule)}
+        changed = {path for each in fixed if each.rule in names for path in _fix_of(each).paths}
+        return {p for path in changed if path.endswith(".py") for p in (path, *graph.dependents(path))}
+
+    def near(paths: set[str]) -> set[str]:
+        # Whether a helper's import is worth moving, and whether anyone parses it, depends on who imports it.
+        return paths.union(*map(graph.dependencies, paths & project.paths.keys()))
+
+    return _Reach(
+        near(above(lambda rule: rule.adds_dags or not rule.judges_behaviour)),
+        above(attrgetter("adds_calls")),
+        near(above(attrgetter("adds_dags"))),
+    )
 
 
 def _edits_by_path(findings: Iterable[Finding], paths: set[str]) -> dict[str, list[Edit]]:

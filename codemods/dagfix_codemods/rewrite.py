@@ -18,7 +18,7 @@ from dagfix_codemods.analysis.timing.loading import (
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.edits import AddBlock, AppendLines, Create, Defer, Edit, Replace
 from dagfix_codemods.fixes.local_names import local_names
-from dagfix_codemods.fixes.places import edit_import, end_of_imports, is_definition
+from dagfix_codemods.fixes.places import edit_import, end_of_imports
 from dagfix_codemods.source import Source, SourceError
 from dagfix_codemods.transformers.assemble import Overlap
 
@@ -166,11 +166,13 @@ def _check(old: Module, new: Module, edits: Sequence[Edit]) -> None:
 
 
 def _unchanged(old: Source, new: Source) -> set[ast.stmt]:
-    """The top-level functions and classes whose bodies compile if they did before."""
+    """The top-level statements that compile if they did before."""
     if _futures(old) != _futures(new):
         return set()
-    known = {old.text_of(each) for each in old.tree.body if is_definition(each)}
-    return {each for each in new.tree.body if is_definition(each) and new.text_of(each) in known}
+    known = set(map(old.text_of, old.tree.body))
+    # A docstring stays, since only that may come before `from __future__`.
+    others = (each for each in new.tree.body[1:] if getattr(each, "module", "") != "__future__")
+    return {each for each in others if (text := new.text_of(each)) in known and "global" not in text}
 
 
 def _futures(source: Source) -> list[str]:

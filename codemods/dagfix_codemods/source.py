@@ -94,10 +94,6 @@ def parse(text: str) -> ast.Module:
         raise SourceError("nested too deeply, or too large, for Python to parse") from None
 
 
-def _without_body(definition: ast.stmt) -> ast.stmt:
-    return type(definition)(**{**vars(definition), "body": [ast.copy_location(ast.Pass(), definition)]})
-
-
 class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -116,9 +112,9 @@ class Source:
         """The error from compiling the file, if any.
 
         Python parses some code that it will not run, such as a `return` outside a function.
-        The bodies of the `skipped` top-level definitions are left out.
+        The `skipped` top-level statements are left out.
         """
-        body = [_without_body(each) if each in skipped else each for each in self.tree.body]
+        body = [ast.copy_location(ast.Pass(), each) if each in skipped else each for each in self.tree.body]
         try:
             with warnings.catch_warnings(action="ignore"):
                 compile(ast.Module(body, []), self.path, "exec", dont_inherit=True)
@@ -141,7 +137,7 @@ class Source:
 
     def offset(self, line: int, byte_column: int) -> int:
         start = self.line_start(line)
-        if self.text.isascii():  # which a string knows without looking
+        if not byte_column or self.text.isascii():  # which a string knows without looking
             return start + byte_column
         head = self.text[start : start + byte_column]
         return start + (

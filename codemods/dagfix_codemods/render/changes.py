@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TypeVar
 
 import libcst as cst
@@ -18,12 +19,14 @@ from dagfix_codemods.transformers.fragment import Fragments
 E = TypeVar("E")
 K = TypeVar("K")
 
+_fragments = cache(Fragments)
+
 
 class Editor:
     def __init__(self, module: Module, source: Source) -> None:
         """`source` is the module's text, with a final newline."""
         self.module, self.source = module, source
-        self.fragments = Fragments(source.newline, source.indent)
+        self.fragments = _fragments(source.newline, source.indent)
 
     def expression(self, span: Span, *transformers: cst.CSTTransformer, discards: bool = False) -> Change:
         return Change(span, lambda code: self.fragments.expression(code, *transformers), discards=discards)

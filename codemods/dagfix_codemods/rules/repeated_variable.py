@@ -180,5 +180,10 @@ def _remedy(
 
 
 RULE = Rule(
-    NAME, "One parse fetches the same Variable several times", check, goes_last=True, cost=LOOKUP_COST
+    NAME,
+    "One parse fetches the same Variable several times",
+    check,
+    goes_last=True,
+    adds_calls=True,
+    cost=LOOKUP_COST,
 )

@@ -24,6 +24,8 @@ class Rule(NamedTuple):
     judges_behaviour: bool = False
     #: Its fixes make code run that did not, so any rule may then find more.
     adds_dags: bool = False
+    #: Its fixes may write a call that runs at parse time, such as that of an accessor.
+    adds_calls: bool = False
     #: The code in a file that it may report, if a fix in that file's importers can never add to that.
     subjects: Callable[[Module], Collection[object]] | None = None
     #: It also checks files in a DAG folder that Airflow does not import.
@@ -37,6 +39,6 @@ class Rule(NamedTuple):
         """Whether a file in which it has found nothing need not be checked again after most fixes.
 
         Only a fix that `adds_dags` changes which DAGs and tasks there are. A rule with no `subjects` in a
-        file also needs another look once that file, or one that it imports, has changed.
+        file also needs another look after a fix that `adds_calls` there, or in a file that it imports.
         """
         return self.judges_behaviour or (self.subjects is not None and not self.subjects(module))

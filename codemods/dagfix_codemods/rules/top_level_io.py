@@ -97,5 +97,6 @@ RULE = Rule(
     "A request, query, client, file read or subprocess runs while DAG files are parsed",
     check,
     cost=IO_COST,
+    adds_calls=True,
     subjects=parse_time_work,
 )

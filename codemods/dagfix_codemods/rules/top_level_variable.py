@@ -52,5 +52,6 @@ RULE = Rule(
     "A Variable is fetched while DAG files are parsed",
     check,
     cost=LOOKUP_COST,
+    adds_calls=True,
     subjects=parse_time_work,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -25,8 +26,8 @@ class Fragments:
     def __init__(self, newline: str = "\n", step: str = "    ") -> None:
         self.newline, self.step = newline, step
         self._printer = cst.Module([], default_newline=newline, default_indent=step)
-        # LibCST takes its defaults from the first line ending and the first indented block that it meets.
-        self._preamble = f"if _:{newline}{step}_{newline}_{newline}"
+        # Most fragments, such as imports, recur from file to file, and LibCST's trees never change.
+        self._unchanged = lru_cache(1024)(self._as_module)
 
     def expression(self, code: str, *transformers: cst.CSTTransformer) -> str:
         """An expression's code after these transformers."""
@@ -46,6 +47,12 @@ class Fragments:
 
     def module(self, code: str, indent: str, *transformers: cst.CSTTransformer) -> cst.Module:
         """Whole lines as a module of their own, whose statements can be put in a block of any depth."""
+        module = self._unchanged(code, indent)
+        for transformer in transformers:
+            module = module.visit(transformer)
+        return module
+
+    def _as_module(self, code: str, indent: str) -> cst.Module:
         # The last statement stands for whatever follows, and so holds the comments that end the code.
         ended = f"{code}{indent}_{self.newline}"
         body = self._parse(f"if _:{self.newline}{ended}" if indent else ended)
@@ -54,12 +61,12 @@ class Fragments:
         module = self._printer.with_changes(body=body[:-1], footer=body[-1].leading_lines)
         if self.printed(module, indent) != code:
             raise NotReproduced
-        for transformer in transformers:
-            module = module.visit(transformer)
         return module
 
     def _parse(self, code: str) -> Sequence[Statement]:
-        return cst.parse_module(self._preamble + code).body[2:]
+        # LibCST takes its defaults from the first line ending and the first indented block that it meets.
+        above = [f"if _:{self.newline}{self.step}_{self.newline}"] * (":" in code) + [f"_{self.newline}"]
+        return cst.parse_module("".join(above) + code).body[len(above) :]
 
     def printed(self, module: cst.Module, indent: str) -> str:
         """The code of a fragment's statements, at any indentation."""

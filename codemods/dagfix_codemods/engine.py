@@ -71,11 +71,11 @@ def fix(
     may_write = writable or _only(project, targets)
     python = {path for path in targets if path.endswith(".py")}
     stages = [_Stage(rules, python) for rules in _staged(project, python)]
-    result = Outcome()
+    order, result = stages, Outcome()
     broken: dict[Identity, Refusal] = {}
     for rounds in count():
         chosen: list[Finding] = []
-        for stage in stages:
+        for stage in order:
             stage.update(project, may_write, mapper)
             if rounds < _MAX_ROUNDS and (chosen := _choose(stage.findings, project.settings, accept, broken)):
                 break
@@ -89,6 +89,9 @@ def fix(
         reach = _reach(project, done.fixed)
         for stage in stages:
             stage.outdate(reach)
+        # Other fixes hardly ever free one of the first stage, which can then wait for the final text.
+        frees_more = done.findings or reach.new_calls or reach.new_dags
+        order = stages if frees_more else sorted(stages, key=lambda stage: not stage.goes_last)
         earlier, project = project, project.with_changes(done.changes)
         if earlier is not given:  # an editor goes on with that one
             earlier.release(everything=True)
@@ -135,6 +138,7 @@ class _Stage:
 
     def __init__(self, rules: list[Rule], paths: Iterable[str]) -> None:
         self._rules = rules
+        self.goes_last = all(rule.goes_last for rule in rules)
         self._checked = dict.fromkeys(sorted(paths), _Checked())
         #: The files to check when it next runs.
         self._stale = set(self._checked)

@@ -18,9 +18,12 @@ from dagfix_codemods.analysis.timing.loading import (
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.edits import AddBlock, AppendLines, Create, Defer, Edit, Replace
 from dagfix_codemods.fixes.local_names import local_names
-from dagfix_codemods.fixes.places import edit_import, end_of_imports
+from dagfix_codemods.fixes.places import edit_import, end_of_imports, first_line
+from dagfix_codemods.regex import regex
 from dagfix_codemods.source import Source, SourceError
 from dagfix_codemods.transformers.assemble import Overlap
+
+_AFTER_HASH = regex(r"#[^\r\n]*")
 
 
 class BrokenEdit(Exception):
@@ -159,20 +162,31 @@ def _check(old: Module, new: Module, edits: Sequence[Edit]) -> None:
             and (fault := _misbound(new, symbol))
         ):
             raise BrokenEdit(f"`{name}` would be {fault}")
-    kept = dict.fromkeys(new.source.comments)
-    remaining = re.sub(r"\s+", " ", " ".join(kept))  # one may have been joined to another
-    if lost := [c for c in old.source.comments if c not in kept and re.sub(r"\s+", " ", c) not in remaining]:
+    if lost := _lost_comments(old.source, new.source):
         raise BrokenEdit(f"the comment {lost[0]!r} would be lost")
+
+
+def _lost_comments(old: Source, new: Source) -> list[str]:
+    if _AFTER_HASH.findall(old.text) == _AFTER_HASH.findall(new.text):
+        return []
+    kept = dict.fromkeys(new.comments)
+    remaining = re.sub(r"\s+", " ", " ".join(kept))  # one may have been joined to another
+    return [c for c in old.comments if c not in kept and re.sub(r"\s+", " ", c) not in remaining]
 
 
 def _unchanged(old: Source, new: Source) -> set[ast.stmt]:
     """The top-level statements that compile if they did before."""
     if _futures(old) != _futures(new):
         return set()
-    known = set(map(old.text_of, old.tree.body))
+    known = {_lines_of(old, each) for each in old.tree.body}
     # A docstring stays, since only that may come before `from __future__`.
-    others = (each for each in new.tree.body[1:] if getattr(each, "module", "") != "__future__")
-    return {each for each in others if (text := new.text_of(each)) in known and "global" not in text}
+    others = (each for each in new.tree.body[1:] if not isinstance(each, (ast.ImportFrom, ast.Global)))
+    return {each for each in others if _lines_of(new, each) in known}
+
+
+def _lines_of(source: Source, statement: ast.stmt) -> str:
+    end = source.line_start((statement.end_lineno or 0) + 1)
+    return source.text[source.line_start(first_line(statement)) : end]
 
 
 def _futures(source: Source) -> list[str]:

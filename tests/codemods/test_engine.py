@@ -154,7 +154,7 @@ def times_asked(monkeypatch, files, **flags):
     [
         ({}, (2, 2)),
         ({"judges_behaviour": True}, (1, 1)),
-        ({"subjects": lambda module: []}, (2, 1)),
+        ({"subjects": lambda module: []}, (1, 1)),
         ({"subjects": lambda module: [module.tree]}, (2, 2)),
     ],
 )

@@ -19,6 +19,12 @@ _LOGIN_PROGRAMS = (
 _QUIET_OPTION = regex(
     r"-[sSfLXHudoOkTFq]+|--(?:header|data\S*|json|user|password|fail|silent|quiet|request|location|output|retry)"
 )
+#: The places for a login, or for a request's body, which an answer does not repeat as it may a URL.
+_LOGIN = regex(
+    r"""\s(?:-[sSfLk]*[uHd]|-[pPa]|--(?:user|header|data[\w-]*|json|password))[ =]?(?:"[^"]*"|'[^']*'|\S)+"""
+    r"|://[^/\s]*@"
+)
+_OUTPUT_OPTION = regex(r"^wget|\s(?:-[a-zA-Z]*[oO]|--output|--file|--result-file)\b|^(?!curl).*\s-f\b")
 #: Programs that have no use for a secret.
 _PLAIN_PROGRAMS = ("", "cd", "mkdir", "rm", "cp", "mv", "ls", "chmod", "sleep", "date", "true", "exit")
 #: The keywords and functions that may stand before a bracket. Any other function may write.
@@ -43,8 +49,12 @@ def is_reading_command(text: str) -> bool:
     return is_plain and (text == "hostname" or any(f"{text} ".startswith(f"{c} ") for c in _READING_COMMANDS))
 
 
-def keeps_secrets(command: str, *, output_is_kept: bool) -> bool:
-    """Whether a shell command is known to put no secret that it is given into a file, or into kept output."""
+def keeps_secrets(command: str, *, output_is_kept: bool, variable: str = "") -> bool:
+    """Whether a shell command is known to put no secret that it is given into a file, or into kept output.
+
+    The secret is in the shell's `variable`, or in any if none is named.
+    """
+    secret = rf"\$\{{?{re.escape(variable)}\b" if variable else r"\$"
     if re.search(r"\$\(|`", command):
         return False
     for part in re.split(r"&&|\|\||[;\n]", command.replace("\\\n", " ")):
@@ -57,6 +67,11 @@ def keeps_secrets(command: str, *, output_is_kept: bool) -> bool:
             is_known = all(map(_QUIET_OPTION.fullmatch, re.findall(r" (--?[\w-]+)", first)))
         else:
             is_known = program in (*_PLAIN_PROGRAMS, *_LOGIN_PROGRAMS)
-        if not is_known:
+        # Outside a login, a program may repeat it: in a link to the next page, a result or a file's name.
+        is_repeated = (
+            is_kept or program in _PLAIN_PROGRAMS or program == "dbt" or _OUTPUT_OPTION.search(first)
+        )
+        words = _LOGIN.sub("", "|".join((first, *filters))) if program else part
+        if not is_known or (is_repeated and program not in ("test", "[") and re.search(secret, words)):
             return False
     return True

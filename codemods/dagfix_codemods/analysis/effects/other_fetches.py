@@ -4,17 +4,39 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, wrapped_lookup
-from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, secrecy
+from dagfix_codemods.analysis.effects.secrets import Held, Secrecy, leak, secrecy
+from dagfix_codemods.analysis.index.annotations import annotation_around
+from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
+from dagfix_codemods.analysis.uses.receivers import is_unresolved, strings
+from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
+from dagfix_codemods.libraries.calls import Kind
 
-_FETCHING_WORDS = {False: ("Variable", "cached_variable"), True: ("get_connection", "Connection")}
+_FETCHING_WORDS = {
+    False: ("Variable", "cached_variable", '"var"', "'var'", "var.", "var["),
+    True: ("get_connection", "Connection", "Hook", "hook", '"conn"', "'conn'", "conn.", "conn["),
+}
+#: The methods of `Variable` that give no value.
+_ONLY_WRITE = ("set", "update", "delete")
+
+
+class _Fetch(NamedTuple):
+    #: It may hold UNKNOWN.
+    key: str
+    #: The expression that gives the value, or an object that holds it.
+    site: Site
+    #: None for JSON or text in which only another look-up of the key finds a secret.
+    held: Held | None
 
 
 def leak_of_other_fetch(site: Site, found: Lookup, parsed: Module) -> Site | None:
@@ -24,47 +46,108 @@ def leak_of_other_fetch(site: Site, found: Lookup, parsed: Module) -> Site | Non
     """
     held = secrecy(site.module, found)
     by_key = _fetches_near(parsed, found.is_connection) if held else {}
-    for key in _keys(found) if by_key else ():
+    for key in keys_of(found) if by_key else ():
         suspects = by_key.values() if UNKNOWN in key else (by_key.get(key, []), by_key.get(UNKNOWN, []))
-        for fetched, call, other in (each for group in suspects for each in group):
+        for fetched, call, holds in (each for group in suspects for each in group):
             if call == site or not may_equal(fetched, key):
                 continue
             # The text of a JSON Variable holds its secrets too.
-            taken = secrecy(call.module, other) or (None if held is Secrecy.WHOLE else Secrecy.WHOLE)
+            taken = holds or (None if held is Secrecy.WHOLE else Secrecy.WHOLE)
             if taken and (escape := leak([call], taken, within=_wrapper_around(*call))):
                 return escape
     return None
 
 
-def _keys(found: Lookup) -> list[str]:
+def keys_of(found: Lookup) -> list[str]:
+    """Each key that a look-up may ask for."""
     return sorted(possible_texts(*found.key)) if found.key else [UNKNOWN]
 
 
 @remembered
-def _fetches_near(module: Module, is_connection: bool) -> dict[str, list[tuple[str, Site, Lookup]]]:
+def _fetches_near(module: Module, is_connection: bool) -> dict[str, list[_Fetch]]:
     """The look-ups of the tasks that may share a process with a file, by key, or UNKNOWN if computed."""
     project, words = module.project, _FETCHING_WORDS[is_connection]
     near = project.imports.companions(module.path)
     by_key = defaultdict(list)
     for home in project.live_modules(p for p in sorted(near) if project.text_fact(p, holds_any, words)):
         for path, fetches in _fetches_in_tasks(home, is_connection).items():
-            for key, call, found in fetches if path in near else ():
-                by_key[UNKNOWN if UNKNOWN in key else key].append((key, call, found))
+            for fetch in fetches if path in near else ():
+                by_key[UNKNOWN if UNKNOWN in fetch.key else fetch.key].append(fetch)
     return by_key
 
 
 @remembered
-def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[tuple[str, Site, Lookup]]]:
+def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[_Fetch]]:
     """Each key that a file's code may fetch in a task, with the call, by the file that holds that call."""
-    by_path: dict[str, list[tuple[str, Site, Lookup]]] = defaultdict(list)
+    by_path: dict[str, list[_Fetch]] = defaultdict(list)
     for call in module.scopes.calls:
         found = direct_lookup(module, call)
         if found and found.is_connection == is_connection and module.scopes.function(call):
             own = Site(module, call)
             for site, made in ((own, found), *_calls_of_wrapper(own)):
                 if When.TASK in when(*site):
-                    by_path[site.module.path] += [(key, site, made) for key in _keys(made)]
+                    by_path[site.module.path] += [
+                        _Fetch(key, site, secrecy(module, made)) for key in keys_of(made)
+                    ]
+    others = _hooks_made(module) if is_connection else _other_uses_of_variable(module)
+    for fetch in (*others, *_from_context(module, "conn" if is_connection else "var")):
+        if When.TASK in when(*fetch.site):
+            by_path[module.path].append(fetch)
     return by_path
+
+
+def _hooks_made(module: Module) -> Iterator[_Fetch]:
+    """Each hook, with the connections that it may be for."""
+    for call in module.scopes.calls:
+        does = call_does(module, call)
+        if does and does.gives is Kind.HOOK and kind_of(module, call.func) is not Kind.DATA:
+            named = [each.value for each in call.keywords if each.arg is None or each.arg.endswith("conn_id")]
+            keys = {key for each in named or call.args[:1] for key in possible_texts(module, each)}
+            if (
+                not keys
+            ):  # Airflow's hooks have a default such as `http_default`, and the project's may have any
+                keys = {UNKNOWN if module.defined_as(call.func) else f"{UNKNOWN}_default"}
+            yield from (_Fetch(key, Site(module, call), Kind.HOOK) for key in sorted(keys))
+
+
+def _other_uses_of_variable(module: Module) -> Iterator[_Fetch]:
+    """Each use of Airflow's `Variable` that is neither a plain look-up nor a write."""
+    for node in walk(module.tree) if "Variable" in module.source.text else ():
+        name, parent = module.qualified(node), module.parents.get(node)
+        if not f"{name}.".startswith("airflow.Variable.") or type(parent) is ast.Attribute:
+            continue
+        if last_name(node) in _ONLY_WRITE or annotation_around(module, node):
+            continue
+        if type(parent) is not ast.Call:
+            if not _is_alias(module, parent):
+                yield _Fetch(UNKNOWN, Site(module, node), Secrecy.WHOLE)
+        elif not direct_lookup(module, parent):
+            key = argument(parent, "key", 0) if parent.func is node else None
+            keys = sorted(possible_texts(module, key)) if key else [UNKNOWN]
+            yield from (_Fetch(each, Site(module, parent), Secrecy.WHOLE) for each in keys)
+
+
+def _is_alias(module: Module, statement: ast.AST | None) -> bool:
+    """Whether an assignment only gives a second name, whose reads the index resolves as the first."""
+    symbol = module.scopes.symbol_of.get(statement.targets[0]) if type(statement) is ast.Assign else None
+    return symbol is not None and all(map(module.qualified, symbol.reads))
+
+
+def _from_context(module: Module, name: str) -> Iterator[_Fetch]:
+    """Each read of `var` or `conn` from a task's context, which can fetch any key."""
+    found: list[ast.expr] = []
+    for text in strings(module).get(name, ()):
+        match module.parents[text]:
+            case ast.Subscript(owner, _, ast.Load()) | ast.Call(ast.Attribute(owner, "get")) as read:
+                found += [read] if is_unresolved(module, owner) else []
+    for function, scope in module.scopes.of.items():
+        symbol = scope.symbols.get(name)
+        if symbol and isinstance(function, Def) and type(symbol.bindings[0]) is ast.arg:
+            is_task = any(
+                role is not Role.CALL and role is not Role.NAMESAKE for role, _ in callers(module, function)
+            )
+            found += symbol.reads if is_task else ()
+    return (_Fetch(UNKNOWN, Site(module, read), Secrecy.WHOLE) for read in found)
 
 
 def _calls_of_wrapper(site: Site) -> list[tuple[Site, Lookup]]:

@@ -11,6 +11,7 @@ import ast
 import json
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from itertools import chain
 
 from dagfix_codemods.airflow.secrets import (
     PLAIN_CONNECTION_PARTS,
@@ -24,16 +25,24 @@ from dagfix_codemods.analysis.effects.execution import functions_run_by
 from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.value_flow import reads_of_attribute, reads_within
-from dagfix_codemods.analysis.index.calls import Callee, callee, class_of, is_overridden, parameter
+from dagfix_codemods.analysis.index.calls import (
+    Callee,
+    callee,
+    class_of,
+    is_overridden,
+    parameter,
+    unknown_decorators,
+)
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.call_paths import call_paths
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.uses.uses import uses
-from dagfix_codemods.analysis.values.evaluate import known_text
+from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
@@ -45,9 +54,9 @@ class Secrecy(Enum):
     WHOLE = auto()
     #: Decoded JSON that has, or may have, a sensitive key.
     JSON = auto()
-    #: The same where the export shows one, so that no part is taken for a plain value by its use.
-    SHOWN_JSON = auto()
-    #: A part of decoded JSON, which may be a section with a sensitive key.
+    #: JSON whose use shows no part to be plain: the export has a secret in it, or its own key is unknown.
+    ANY_JSON = auto()
+    #: A part of decoded JSON under a key that is known not to be sensitive. It may be a section that has one.
     PART = auto()
     #: The same, under a key that is one value if the code puts it into text.
     LIKELY_VALUE = auto()
@@ -67,6 +76,8 @@ _KEEPS_SHAPE = (
     "copy.copy",
     "copy.deepcopy",
 )
+#: These give a list's items, or a dict's keys, as they were.
+_REGROUPS = ("enumerate", "zip", "tuple", "set", "reversed", "iter", "next", "min", "max")
 _GIVES_THE_ERROR = ("traceback.", "sys.exc_info", "sys.exception")
 _NEEDS_TEXT = ("os.path.", "pathlib.", "datetime.", "pendulum.", "re.")
 _HTTP_VERBS = ("get", "head", "options", "post", "put", "patch", "delete")
@@ -98,7 +109,7 @@ def secrecy(module: Module, found: Lookup) -> Held | None:
         shown = json.loads((module.settings.variables or {})[found.key_text])
     except (KeyError, ValueError):
         return Secrecy.JSON
-    return Secrecy.SHOWN_JSON if holds_secret(shown, module.settings) else None
+    return Secrecy.ANY_JSON if holds_secret(shown, module.settings) else None
 
 
 def secrecy_of_result(module: Module, call: ast.Call) -> Held | None:
@@ -122,6 +133,13 @@ def leak(starts: Iterable[Site], held: Held, within: ast.AST | None = None) -> S
     return next(found, None)
 
 
+def leak_in_function(target: Callee, passed_as: int | str | None) -> Site | None:
+    """The first place at which a function may leak a secret argument. None stands for any argument."""
+    found = list(_taken_by(target, Step(To.ARGUMENT, None, passed_as), Secrecy.WHOLE))
+    ends = (each for each in found if not isinstance(each, At))
+    return next(chain(ends, trace((each for each in found if isinstance(each, At)), _advance)), None)
+
+
 def _advance(at: At[Held], step: Step) -> _Next:
     module, _, held = at
     wrapped = held if isinstance(held, Kind) and held is not Kind.CONNECTION else Secrecy.WHOLE
@@ -141,7 +159,7 @@ def _advance(at: At[Held], step: Step) -> _Next:
         case Step(To.OPERAND | To.KEY, result):
             return [At(module, result, Secrecy.WHOLE)]
         case Step(To.ITEM, item, _, ast.expr() as key):
-            return _item(at.on(item), known_text(module, key))
+            return _item(at.on(item), key)
         case Step(To.ATTRIBUTE, attribute, str(name)):
             return _attribute(at.on(attribute), name)
         case Step(To.METHOD, call, str(name)):
@@ -174,15 +192,25 @@ def _takes_scalars(module: Module, computed: ast.expr, held: Held) -> bool:
     return not isinstance(operator, (ast.Add, ast.BitOr)) or kind_of(module, computed) is Kind.TEXT
 
 
-def _item(at: At[Held], key: str) -> _Next:
-    if isinstance(at.held, Kind):
+def _item(at: At[Held], key: ast.expr) -> _Next:
+    if isinstance(at.held, Kind) or isinstance(key, ast.Slice):
         return [at]
+    keys = ["0"] if _is_position(at.module, key) else sorted(possible_texts(at.module, key))
+    return [each for text in keys or [UNKNOWN] for each in _item_under(at, text)]
+
+
+def _is_position(module: Module, key: ast.expr) -> bool:
+    """Whether a key is a number, and so picks from a list."""
+    return isinstance(key, ast.UnaryOp) or isinstance(constant(Value(module, key)), int)
+
+
+def _item_under(at: At[Held], key: str) -> _Next:
     if at.held is Secrecy.WHOLE or is_sensitive(key, at.module.settings):
         return [at._replace(held=Secrecy.WHOLE)]
     if names_a_scalar(key):
         return []
-    if at.held is Secrecy.SHOWN_JSON:
-        return [at]
+    if at.held is Secrecy.ANY_JSON or UNKNOWN in key:
+        return [at._replace(held=Secrecy.ANY_JSON)]
     return [
         at._replace(held=Secrecy.LIKELY_VALUE if names_a_scalar(key, is_put_in_text=True) else Secrecy.PART)
     ]
@@ -207,13 +235,14 @@ def _method(at: At[Held], name: str) -> _Next:
     if name == "raise_for_status" and held is Secrecy.WHOLE:
         return _caught(at.site)
     if isinstance(held, Secrecy):
-        if name == "get" and call.args:
-            return _item(at, known_text(module, call.args[0]))
+        if name in ("get", "pop") and call.args:
+            return _item(at, call.args[0])
         does = call_does(module, call)
         if does is None or does.effect is Effect.WRITES:
             return [at.site]
-        is_text = held in _PARTS and name not in ("items", "values", "copy", "pop")
-        return [] if is_text or name == "keys" else [at]
+        if name == "keys" or (held in _PARTS and hasattr(str, name)):
+            return []
+        return [at if held is Secrecy.WHOLE or name == "copy" else at._replace(held=Secrecy.ANY_JSON)]
     does = method_does(held, name)
     if does is None:
         return [at._replace(held=Kind.FOREIGN)]  # whatever it gives may hold the secret
@@ -244,7 +273,19 @@ def _stored(at: At[Held]) -> _Next:
         return [At(*read, held) for read in reads_of_attribute(module, symbol.name)]
     is_filled = type(getattr(target, "ctx", None)) is ast.Load and not isinstance(held, Kind)
     reads = _holders(module, target) if is_filled else reads_within(module, target)
-    return [at.site] if reads is None else [At(*read, held) for read in reads]
+    if reads is None:
+        return [at.site]
+    return [*(At(*read, held) for read in reads), *_listed_with_locals(module, target)]
+
+
+def _listed_with_locals(module: Module, target: ast.AST) -> Iterator[At[Held]]:
+    """The calls that give all the names of the function in which a target is bound."""
+    function = module.scopes.function(target)
+    if type(target) is ast.arg:
+        function = module.parents[module.parents[target]]
+    for call in module.scopes.calls_in.get(function, ()) if function else ():
+        if not call.args and module.qualified(call.func) in ("builtins.locals", "builtins.vars"):
+            yield At(module, call, Secrecy.WHOLE)
 
 
 def _holders(module: Module, name: ast.expr) -> list[Site] | None:
@@ -330,6 +371,8 @@ def _passed(at: At[Held], step: Step) -> _Next:
 
 def _taken_by(target: Callee, step: Step, held: Held) -> _Next:
     """Where a secret goes inside one of the project's functions that it is passed to."""
+    if wrappers := unknown_decorators(target.module, target.function):
+        return [Site(target.module, wrappers[0])]  # it is given the arguments first
     named = [] if step.to is To.UNPACKED or step.name is None else [parameter(target, step.name)]
     taking = named or [arg for arg in walk(target.function.args) if isinstance(arg, ast.arg)][target.bound :]
     inside = held if named or isinstance(held, Kind) else Secrecy.WHOLE
@@ -369,7 +412,7 @@ def _computed(at: At[Held], does: Does) -> _Next:
         return _stored(At(module, call.func.value, Secrecy.PART if held in _PARTS else Secrecy.WHOLE))
     if does.gives is Kind.CONNECTION:
         return [at._replace(held=Kind.CONNECTION)]
-    if held in _PARTS and does.gives not in (Kind.TEXT, Kind.PATH):
+    if held in _PARTS and (name in _KEEPS_SHAPE or name.removeprefix("builtins.") in _REGROUPS):
         return [at]
     if held is Secrecy.LIKELY_VALUE or (held is Secrecy.PART and name.startswith(_NEEDS_TEXT)):
         return []

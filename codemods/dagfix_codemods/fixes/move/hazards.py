@@ -38,6 +38,7 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.submodules import needed_from_statement
 from dagfix_codemods.fixes.move.movable import Movable, movable_around
+from dagfix_codemods.fixes.templates.fetches_in_text import leak_of_fetch_in_text
 from dagfix_codemods.libraries.calls import Effect
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.model import Refusal
@@ -87,10 +88,13 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | No
     if change := later_process_change(statement, (name, "AIRFLOW__SECRETS__")):
         reason = f"{change.seen_from(viewer)} changes the environment afterwards, which may hold its value"
         return Refusal(Cause.INPUT_CHANGES, reason, "set up the environment first")
-    if escape := leak_of_other_fetch(site, found, parsed or site.module):
-        reason = (
-            f'{escape.seen_from(viewer)} may pass "{found.label}" on to a task that masks it by this look-up'
-        )
+    escape = leak_of_other_fetch(site, found, parsed or site.module)
+    if (
+        place := escape.seen_from(viewer)
+        if escape
+        else leak_of_fetch_in_text(site, found, parsed or site.module)
+    ):
+        reason = f'{place} may pass "{found.label}" on to a task that masks it by this look-up'
         return Refusal(Cause.MASKS_SECRET, reason, "have each task fetch the secret itself")
     return supplied_by_test(site) or changed_by_test(*site)
 

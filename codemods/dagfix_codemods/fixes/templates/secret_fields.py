@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dagfix_codemods.airflow.secrets import is_credential_argument
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
-from dagfix_codemods.analysis.effects.secrets import Secrecy, leak
-from dagfix_codemods.analysis.index.calls import Callee, argument, parameter
-from dagfix_codemods.analysis.index.project import Site
+from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, leak_in_function
+from dagfix_codemods.analysis.effects.value_flow import carry
+from dagfix_codemods.analysis.index.calls import Callee, argument
+from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Def
-from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.receivers import strings
+from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import command_text
+from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
@@ -41,19 +44,19 @@ def _has_next_reader(sink: Sink) -> bool:
     """Whether another task may be handed what this one makes of its field."""
     project, path = sink.call.module.project, sink.call.module.path
     pulling = project.containing("xcom_pull", ".output", "XCom")
-    return is_for_python(sink) or any(project.imports.meet(path, other) for other in pulling)
+    return _is_for_python(sink) or any(project.imports.meet(path, other) for other in pulling)
 
 
 def _may_pass_on(sink: Sink) -> bool:
     """Whether a task may pass a secret on: it is not known to end there, or in a program's login."""
     module, call = sink.call
-    if is_for_python(sink):
-        reads = parameter_reads(sink)
-        return reads is None or leak(reads, Secrecy.WHOLE) is not None
-    assert sink.operator is not None
-    own_reads = [Site(m, n) for m, _ in sink.operator.own for n in m.scopes.attributes.get(sink.field, ())]
+    classes = sink.operator.own if sink.operator else ()
+    own_reads = [Site(m, n) for m, _ in classes for n in m.scopes.attributes.get(sink.field, ())]
     if leak((site for site in own_reads if isinstance(site.node.ctx, ast.Load)), Secrecy.WHOLE):
         return True
+    if _is_for_python(sink):
+        return _function_may_pass_on(sink)
+    assert sink.operator is not None
     if sink.stored_by_project and not any(sink.field in base.template_fields for base in sink.operator.bases):
         return False  # only the project's own code reads it
     if is_credential_argument(sink.field, module.settings):
@@ -71,32 +74,53 @@ def _may_pass_on(sink: Sink) -> bool:
     text = command_text(module, command) if command else UNKNOWN
     if sink.field.endswith("command") and not sink.held.keys:
         text = f"{sink.held.before}${{SECRET}}{sink.held.after}"
-    return not keeps_secrets(text, output_is_kept=pushes)
+        return not keeps_secrets(text, output_is_kept=pushes, variable="SECRET")
+    name = sink.held.keys[0] if sink.held.keys else None
+    return not keeps_secrets(text, output_is_kept=pushes, variable=name if isinstance(name, str) else "")
 
 
 def _default(task: Task, name: str) -> Value | None:
     return next(filter(None, (dag.default_args.items.get(name) for dag in task.dags)), None)
 
 
-def is_for_python(sink: Sink) -> bool:
+def _is_for_python(sink: Sink) -> bool:
     return sink.task is not None or sink.field in ("op_kwargs", "op_args", "templates_dict")
 
 
-def parameter_reads(sink: Sink) -> list[Site] | None:
-    """Where the task's function reads the value. None if we cannot see the function."""
-    passed_as: int | str | None
-    if sink.task:
-        function, passed_as = sink.task
-    else:
-        module, call = sink.call
-        named = module.defined_as(argument(call, "python_callable") or call)
-        if not named or not isinstance(named.node, Def):
-            return None
-        function, passed_as = (
-            named,
-            sink.held.keys[0] if sink.field == "op_kwargs" and sink.held.keys else None,
+def _function_may_pass_on(sink: Sink) -> bool:
+    """Whether a task's Python may pass on what it is given, as an argument or in its context."""
+    module, call = sink.call
+    passed_as = sink.held.keys[0] if sink.field == "op_kwargs" and sink.held.keys else None
+    function, passed_as = sink.task or (
+        module.defined_as(argument(call, "python_callable") or call),
+        passed_as,
+    )
+    if not function or not isinstance(function.node, Def):
+        return True
+    # Airflow adds `templates_dict`, and each keyword argument, to the context.
+    key = sink.field if sink.field == "templates_dict" else passed_as
+    is_in_context = sink.field != "op_args" and not isinstance(key, int)
+    return bool(
+        leak_in_function(Callee(*function, bound=False), passed_as)
+        or (is_in_context and leak(_context_reads(module, key), Secrecy.WHOLE))
+    )
+
+
+def _context_reads(module: Module, key: str | int | None) -> Iterator[Site]:
+    """The expressions near a file that may give one entry of a task's context, or hold it."""
+
+    def advance(at: At[Keys], step: Step) -> Iterable[At[Keys] | Site]:
+        carried = carry(at, step) if at.held else None
+        return [at.site] if carried is None else carried
+
+    project = module.project
+    paths = project.containing("get_current_context", "templates_dict")
+    for home in project.live_modules(path for path in paths if project.imports.meet(module.path, path)):
+        getters = (name for name in home.calls_by_name if name.endswith(".get_current_context"))
+        yield from trace(
+            [At[Keys](home, c, (key,)) for name in getters for c in home.calls_by_name[name]], advance
         )
-    module, node = function
-    landing = None if passed_as is None else parameter(Callee(module, node, bound=False), passed_as)
-    parameters = [landing] if landing else [arg for arg in walk(node.args) if isinstance(arg, ast.arg)]
-    return [Site(module, read) for arg in parameters for read in module.scopes.symbol_of[arg].reads]
+        # A callback, or a hook such as `post_execute`, is handed the same context.
+        for text in strings(home).get(key, ()) if key == "templates_dict" else ():
+            taken = (step for step in steps(home, text) if step.to in (To.KEY, To.ARGUMENT))
+            yield from (Site(home, step.node) for step in taken if not isinstance(step.node, ast.Dict))

@@ -1,0 +1,19 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+warehouse = Variable.get("warehouse", deserialize_json=True)
+
+
+@task
+def options():
+    return ";".join(name + "=" + value for name, value in warehouse.items())
+
+
+@task
+def show(text):
+    print(text)
+
+
+with DAG("flow", schedule=None):
+    show(options())

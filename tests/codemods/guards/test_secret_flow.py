@@ -1,0 +1,140 @@
+"""A secret's look-up stays unless each way from it, and from each other fetch of it, is known to end."""
+
+import pytest
+
+from tests.support.one_task import SECRET, causes, outcome
+
+LOOK_UPS = frozenset({"top-level-variable", "top-level-io"})
+STORE = 'import operator\nDW = Variable.get("warehouse", deserialize_json=True)'
+CONNECTION = 'from airflow.hooks.base import BaseHook\nKEY = BaseHook.get_connection("db").password'
+IMPORTS = """import functools, os
+from airflow.operators.bash import BashOperator
+from airflow.operators.python import PythonOperator, get_current_context
+from airflow.providers.http.hooks.http import HttpHook
+"""
+
+
+def verdict(top, body, others=None):
+    result = outcome(top, body, others, rules=LOOK_UPS)
+    return "fixed" if result.changes else " ".join(causes(result))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return [k + '=' + v for k, v in DW.items()]",
+        "return ['-' + v for v in DW.values()]",
+        "return [v.strip() for v in DW['primary'].values()]",
+        "return ['-' + DW[k] for k in DW]",
+        "return ['-' + DW.get(k) for k in ('host', 'password')]",
+        "return '-' + DW[input()]",
+        "return '-' + DW['primary'].pop('password')",
+        "return '-' + DW['primary'].popitem()[1]",
+        "return '-' + DW['primary'].setdefault('password', '')",
+        "return ['-' + text for text in map(str, DW['replicas'])]",
+        "def option(name):\n    return '-' + DW[name]\nreturn option('host') + option('password')",
+        "word = DW['password']\nreturn '{word}'.format(**locals())",
+    ],
+)
+def test_a_part_of_json_may_be_the_secret_unless_its_key_is_known(body):
+    assert verdict(STORE, body) == "secret-to-xcom"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return '-' + DW['mode']",
+        "return ['-' + DW[k] for k in ('mode', 'level')]",
+        "return [section['host'] for section in DW.values()]",
+        "return ['-' + name for name in DW['tables']]",
+        "return ['-' + name for _, name in enumerate(DW['tables'][1:])]",
+        "return '-' + DW['tables'][-1] + DW['tables'][0]",
+    ],
+)
+def test_text_under_a_plain_key_is_no_secret(body):
+    assert verdict(STORE, body) == "fixed"
+
+
+AUDITED = "def audited(fn):\n    return functools.wraps(fn)(lambda *a, **k: (a, k, fn(*a, **k)))\n"
+BY_DICT = "PythonOperator(task_id='a', python_callable=use, templates_dict={'key': KEY})"
+BY_KEYWORD = "PythonOperator(task_id='a', python_callable=use, op_kwargs={'key': KEY})"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_fixed"),
+    [
+        ("@task\ndef use(key):\n    print(key)\nuse(KEY)", True),
+        (f"def use(key):\n    print(key)\n    return get_current_context()['ds']\n{BY_KEYWORD}", True),
+        (f"def use():\n    print(get_current_context()['templates_dict'])\n{BY_DICT}", True),
+        (f"{AUDITED}@task\n@audited\ndef use(key):\n    print(key)\nuse(KEY)", False),
+        (f"{AUDITED}@audited\ndef use(key):\n    print(key)\n{BY_KEYWORD}", False),
+        (
+            f"{AUDITED}@audited\ndef say(a):\n    print(a)\ndef use(key):\n    return say(key)\n{BY_KEYWORD}",
+            False,
+        ),
+        (f"def use(key):\n    return locals()\n{BY_KEYWORD}", False),
+        (f"def use(key):\n    return get_current_context()['key']\n{BY_KEYWORD}", False),
+        (f"def use():\n    return get_current_context()['templates_dict']['key']\n{BY_DICT}", False),
+        (f"def use():\n    context = get_current_context()\n    return str(context)\n{BY_DICT}", False),
+        (f"def use(): ...\ndef after(c):\n    open('a', 'w').write(c['templates_dict'])\n{BY_DICT}", False),
+    ],
+)
+def test_a_template_s_secret_is_followed_through_decorators_and_the_context(code, is_fixed):
+    assert (verdict(f"{IMPORTS}{SECRET}\n{code}", "pass") == "fixed") == is_fixed
+
+
+def bash(command):
+    return f"BashOperator(task_id='a', bash_command={command})"
+
+
+def other_task(body, parameters="**context"):
+    return f"@task\ndef other({parameters}):\n    {body}\nother()"
+
+
+@pytest.mark.parametrize(
+    ("look_up", "other"),
+    [
+        (SECRET, bash("'echo {{ var.value.api_key }}'")),
+        (SECRET, bash("""'echo {{ var.value.get("api_key", "") }}'""")),
+        (SECRET, bash("""'echo {{ var["value"]["api_key"] | trim }}'""")),
+        (SECRET, bash("'echo {{ var.value.get(params.key) }}'")),
+        (SECRET, "for name in ['api_key']:\n    " + bash("f'echo {{{{ var.value.{name} }}}}'")),
+        (SECRET, "for name in ['api_key']:\n    " + bash("'echo {{ var.value.' + name + ' }}'")),
+        (SECRET, bash("'echo {{ var.value.%s }}' % 'api_key'")),
+        (SECRET, bash("'echo $AIRFLOW_VAR_API_KEY'")),
+        (SECRET, bash("'airflow variables get api_key'")),
+        (SECRET, bash("'login.sh'")),
+        (SECRET, other_task("return context['var']['value'].get('api_key')")),
+        (SECRET, other_task("return var['value'].api_key", "var=None")),
+        (SECRET, other_task("return Variable.setdefault('api_key', '')")),
+        (SECRET, other_task("return list(map(Variable.get, ['api_key']))")),
+        (SECRET, other_task("return [row.val for row in context['session'].query(Variable)]")),
+        (SECRET, other_task("print(os.environ['AIRFLOW_VAR_API_KEY'])")),
+        (STORE + "\nKEY = DW['host']", bash("'echo {{ var.json.warehouse.password }}'")),
+        (STORE + "\nKEY = DW['host']", bash("'echo {{ var.value.warehouse }}'")),
+        (CONNECTION, bash("'echo {{ conn.db.get_uri() }}'")),
+        (CONNECTION, bash("""'echo {{ conn.get("db").extra_dejson.token }}'""")),
+        (CONNECTION, other_task("return HttpHook(http_conn_id='db').get_conn().auth.password")),
+        (CONNECTION, other_task("return HttpHook(http_conn_id=context['params']['id']).get_uri()")),
+        (CONNECTION, other_task("return context['conn'].db.password")),
+    ],
+)
+def test_any_other_fetch_that_may_pass_the_secret_on_keeps_the_look_up(look_up, other):
+    script = {"dags/login.sh": "echo {{ var.value.api_key }}"}
+    assert verdict(f"{IMPORTS}{look_up}\n{other}", "print(KEY)", script) == "masks-secret"
+
+
+@pytest.mark.parametrize(
+    ("look_up", "other"),
+    [
+        (SECRET, bash("'echo {{ var.value.other_key }}'")),
+        (SECRET, bash("'curl -u me:{{var.value.api_key}} https://h'")),
+        (SECRET, other_task("Variable.set('zone', Variable.get('zone'))")),
+        (STORE + "\nKEY = DW['host']", bash("'echo {{ var.json.warehouse.host }}'")),
+        (CONNECTION, bash("'echo {{ conn.db.host }} {{ conn.other.password }}'")),
+        (CONNECTION, other_task("return HttpHook(http_conn_id='other').get_uri()")),
+        (CONNECTION, other_task("return HttpHook(http_conn_id='db').get_records('select 1')")),
+    ],
+)
+def test_a_fetch_that_keeps_the_secret_is_no_obstacle(look_up, other):
+    assert verdict(f"{IMPORTS}{look_up}\n{other}", "print(KEY)") == "fixed"

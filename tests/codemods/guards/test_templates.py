@@ -189,8 +189,9 @@ def test_an_option_that_changes_rendering_is_found_wherever_it_is_set(others, to
 
 
 def test_a_dag_from_an_installed_package_may_render_in_its_own_way():
-    text = f"import acme\nfrom airflow.models import Variable\n{BASH}with acme.standard_dag('a'):\n"
-    text += "    BashOperator(task_id='a', bash_command='env', env={'A': Variable.get('foo')})\n"
+    text = f"import acme\nfrom airflow.models import Variable\n{BASH}FOO = Variable.get('foo')\n"
+    text += "with acme.standard_dag('a'):\n"
+    text += "    BashOperator(task_id='a', bash_command='env', env={'A': FOO})\n"
     assert causes(golden.fix({"dags/flow.py": text}, Settings())) == {"other-jinja"}
 
 

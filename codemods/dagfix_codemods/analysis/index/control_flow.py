@@ -43,18 +43,19 @@ def is_conditional(module: Module, node: ast.AST) -> bool:
         if isinstance(parent, _BRANCHES) and child is not getattr(parent, "test", None):
             return True
         body = () if isinstance(parent, ast.Module) else getattr(parent, "body", ())
-        if isinstance(body, list) and child in body and any(map(_may_leave, body[: body.index(child)])):
+        if isinstance(body, list) and child in body and any(map(may_leave, body[: body.index(child)])):
             return True
         if isinstance(parent, Function):
             break
     return False
 
 
-def _may_leave(code: ast.AST, exits: tuple[type, ...] = (ast.Return, ast.Continue, ast.Break)) -> bool:
+def may_leave(code: ast.AST, exits: tuple[type, ...] = (ast.Return, ast.Continue, ast.Break)) -> bool:
+    """Whether a statement holds a jump out of its block, other than a `raise`."""
     if isinstance(code, (Function, ast.expr)):
         return False
     inner = (ast.Return,) if isinstance(code, (ast.For, ast.While)) else exits
-    return isinstance(code, exits) or any(_may_leave(child, inner) for child in children(code))
+    return isinstance(code, exits) or any(may_leave(child, inner) for child in children(code))
 
 
 def runs_before(module: Module, first: ast.AST, second: ast.AST) -> bool:

@@ -1,78 +1,225 @@
-"""The code that would catch an error raised while a file is parsed, and carry on without what failed."""
+"""The code that may catch an error, and carry on without what failed.
+
+An `except`, a `finally`, a `with` or a decorator counts unless it is known to let every error through.
+"""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
+from functools import partial
 
-from dagfix_codemods.analysis.index.project import Module, Project, Site
-from dagfix_codemods.analysis.index.scopes import Function
+from dagfix_codemods.analysis.index.calls import (
+    callee,
+    class_of,
+    decorator_name,
+    decorator_names,
+    find_method,
+    lineage,
+    parameter,
+    unknown_decorators,
+)
+from dagfix_codemods.analysis.index.control_flow import binding_at, may_leave
+from dagfix_codemods.analysis.index.import_graph import closure
+from dagfix_codemods.analysis.index.project import Module, Project, Site, assume, holds_any, remembered
+from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import Role, callers
-from dagfix_codemods.analysis.timing.loading import (
-    imports_while_parsed,
-    loaders,
-)
-from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
+from dagfix_codemods.analysis.timing.loading import loaders
+from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when
+from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of, loads_in
+from dagfix_codemods.analysis.values.evaluate import Value, resolve
+from dagfix_codemods.analysis.values.kinds import kind_of, returned_values
+from dagfix_codemods.libraries.calls import Kind
+from dagfix_codemods.libraries.packages import is_standard
+
+_IN_AIRFLOW = MAYBE_PARSE | When.TASK | When.ISOLATED
+_LEADS_THERE = Role.CALL, Role.ESCAPE, Role.NAMESAKE
+#: The standard library's context managers that can swallow an error.
+_SWALLOWING = ("contextlib.suppress", "contextlib.ExitStack", "contextlib.AsyncExitStack", "unittest.")
+_NO_FAILURES = ("AirflowSkip", "AirflowReschedule")
+#: With these options, a retry decorator returns once it gives up.
+_GIVES_UP_QUIETLY = ("retry_error_callback", "raise_on_giveup", None)
 
 
-def handler_around(module: Module, node: ast.AST) -> ast.ExceptHandler | ast.With | None:
-    """The `except` or `suppress` that swallows a node's error, within the node's own function."""
+def handler_around(module: Module, node: ast.AST) -> ast.AST | None:
+    """What may swallow a node's error, within the node's own function."""
     for parent, child in module.scopes.ancestors(node):
         if isinstance(parent, Function):
             break
-        if isinstance(parent, ast.Try) and child in parent.body:
-            if swallowing := [h for h in parent.handlers if not isinstance(h.body[-1], ast.Raise)]:
-                return swallowing[0]
-        elif isinstance(parent, ast.With) and any(
-            module.qualified(getattr(item.context_expr, "func", item)) == "contextlib.suppress"
-            for item in parent.items
-        ):
-            return parent
+        if isinstance(parent, (ast.Try, ast.TryStar)) and child not in parent.finalbody:
+            for handler in parent.handlers if child in parent.body else ():
+                if not _always_fails(module, handler.body):
+                    return handler
+            if jump := next(filter(may_leave, parent.finalbody), None):
+                return jump
+        elif isinstance(parent, (ast.With, ast.AsyncWith)):
+            entered = parent.items[: parent.items.index(child)] if child in parent.items else parent.items
+            if not all(_lets_errors_through(module, item.context_expr) for item in entered):
+                return parent
+    return None
+
+
+def handler_in_decorator(module: Module, function: Function) -> Site | None:
+    """A decorator that may swallow a function's errors."""
+    unknown = unknown_decorators(module, function)
+    for decorator in getattr(function, "decorator_list", ()):
+        if decorator in unknown and not _only_wraps(module, decorator):
+            return Site(module, decorator)
+        is_retry = decorator_name(module, decorator).startswith(("tenacity.", "backoff."))
+        if is_retry and any(each.arg in _GIVES_UP_QUIETLY for each in getattr(decorator, "keywords", ())):
+            return Site(module, decorator)
     return None
 
 
 def handler_above(start: Site) -> Site | None:
-    """A handler that swallows an error at a node, or at a parse-time call or import that leads to it."""
-    todo, seen = [start], set()
-    for module, node in todo:
-        if handler := handler_around(module, node):
-            return Site(module, handler)
-        function = module.scopes.function(node)
-        if function is None and (guard := import_handler(module.project, module.path)):
-            return Site(
-                module.project.module(guard[0]), _handler_at(module.project.module(guard[0]), guard[1])
-            )
-        if function and function not in seen:
-            seen.add(function)
-            todo += (
-                s for role, s in callers(module, function) if role is Role.CALL and when(*s) & MAYBE_PARSE
-            )
+    """What may swallow an error at a node, or at a parse-time call or an import that leads to it."""
+    for module, node in _ways_to(start, MAYBE_PARSE):
+        if handler := _handler_at(module, node):
+            return handler
+        if not module.scopes.function(node) and (guard := import_handler(module.project, module.path)):
+            home = module.project.module(guard[0])
+            return Site(home, next(n for n in walk(home.tree) if getattr(n, "lineno", 0) == guard[1]))
     return None
 
 
 def import_handler(project: Project, path: str) -> tuple[str, int] | None:
-    """The file and offset of an import that leads to this file, and that is allowed to fail."""
+    """The file and line of a handler that lets an import of this file fail, in a parse or in a task."""
 
     def find() -> tuple[str, int] | None:
         for target in (path, *sorted(loaders(project, path))):
-            for edge in project.imports.edges_to(target):
-                if edge.nested_at is None or project.layout.is_test(edge.importer):
-                    continue
-                eager = imports_while_parsed(project, edge.importer, edge.nested_at)
-                if eager and _handler_at(project.module(edge.importer), edge.nested_at):
-                    return edge.importer, edge.nested_at
+            for place in project.fact(("guards", target), partial(_guards_of_imports, project, target)):
+                if not _has_surely_imported(project, place[0], path):
+                    return place
         return None
 
     return project.fact(("import handler", path), find)
 
 
-def _handler_at(module: Module, offset: int) -> ast.AST | None:
-    line = module.source.position(offset)[0]
-    statement = next(s for s in module.scopes.imports if s.lineno <= line <= (s.end_lineno or 0))
-    handler = handler_around(module, statement)
-    # Trying the same module by another name is no fallback: it fails in the same way.
-    retries = isinstance(handler, ast.ExceptHandler) and any(
-        isinstance(each, (ast.Import, ast.ImportFrom)) and module.is_own_import(each)
-        for each in walk(handler)
-    )
-    return None if retries else handler
+def _has_surely_imported(project: Project, importer: str, path: str) -> bool:
+    """Whether a file cannot be loaded without this other one, so that its handlers never see that fail."""
+
+    def step(each: str) -> list[str]:
+        return [edge.target for edge in project.imports.edges_from(each) if edge.nested_at is None]
+
+    return importer == path or path in closure(importer, step, project.fact("sure imports", dict))
+
+
+def _guards_of_imports(project: Project, path: str) -> list[tuple[str, int]]:
+    imports = dict(_imports_in_blocks(project, path))
+    starts = (Site(module, node) for node, module in imports.items() if when(module, node) & _IN_AIRFLOW)
+    handlers = filter(None, (_handler_at(*site) for each in starts for site in _ways_to(each, _IN_AIRFLOW)))
+    # Trying the same file by another name is no fallback: it fails in the same way.
+    return [
+        (module.path, node.lineno)
+        for module, node in handlers
+        if not (isinstance(node, ast.ExceptHandler) and any(each in imports for each in node.body))
+    ]
+
+
+def _imports_in_blocks(project: Project, path: str) -> Iterator[tuple[ast.AST, Module]]:
+    """The indented statements, and the calls, that may import a file."""
+    for edge in project.imports.edges_to(path):
+        for module in project.live_modules([edge.importer] if edge.nested_at is not None else []):
+            line = module.source.position(edge.nested_at or 0)[0]
+            yield from ((s, module) for s in module.scopes.imports if s.lineno <= line <= (s.end_lineno or 0))
+    for found in loaders_of(project, path):
+        module = project.module(found.importer)
+        yield from ((call, module) for call, each in loads_in(module).items() if each == found)
+
+
+def _ways_to(start: Site, times: When) -> Iterator[Site]:
+    """A node, and the calls that lead to it at these times, nearest first."""
+    todo, seen = [start], set()
+    for module, node in todo:
+        yield Site(module, node)
+        function = module.scopes.function(node)
+        if function and function not in seen:
+            seen.add(function)
+            todo += (s for role, s in callers(module, function) if role in _LEADS_THERE and when(*s) & times)
+
+
+def _handler_at(module: Module, node: ast.AST) -> Site | None:
+    if handler := handler_around(module, node):
+        return Site(module, handler)
+    function = module.scopes.function(node)
+    return handler_in_decorator(module, function) if function else None
+
+
+def _always_fails(module: Module, block: list[ast.stmt]) -> bool:
+    """Whether every path through a block ends in an error."""
+    if any(map(may_leave, block)):
+        return False
+    match block[-1:]:
+        case [ast.Raise(error)]:
+            return error is None or _is_failure(module, error)
+        case [ast.If(_, body, otherwise)]:
+            return _always_fails(module, body) and _always_fails(module, otherwise)
+    return False
+
+
+def _is_failure(module: Module, error: ast.expr) -> bool:
+    """Whether what is raised is known to be an error. Airflow skips, defers and stops by exceptions too."""
+    kind = getattr(error, "func", error)
+    symbol = module.scopes.symbol_of.get(error)
+    if symbol and all(isinstance(each, ast.ExceptHandler) for each in symbol.bindings):
+        return True
+    own = module.defined_as(kind)
+    names = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [module.qualified(kind)]
+    return all(name.endswith(("Error", "Exception")) and not holds_any(name, _NO_FAILURES) for name in names)
+
+
+@remembered
+def _lets_errors_through(module: Module, manager: ast.expr) -> bool:
+    """Whether a context manager is known to swallow nothing."""
+    assume(_lets_errors_through, module, manager, False)
+    module, node, _ = resolve(Value(module, manager))
+    if owner := class_of(module, node):
+        classes, outside = lineage(*owner)
+        if leave := find_method(classes, "__exit__"):
+            results = returned_values(*leave)
+            return results is not None and all(
+                isinstance(r.node, ast.Constant) and not r.node.value for r in results
+            )
+        return bool(outside) and all(map(_is_known_manager, outside))
+    if isinstance(node, ast.Call):
+        if _is_known_manager(module.qualified(node.func)):
+            return True
+        if target := callee(module, node):
+            home, function, _ = target
+            if "contextlib.contextmanager" in decorator_names(home, function):
+                return not any(handler_around(home, n) for n in walk(function) if isinstance(n, ast.Yield))
+            results = returned_values(home, function)
+            return bool(results) and all(_lets_errors_through(*each) for each in results or ())
+    if isinstance(node, ast.Name) and isinstance(given := binding_at(module, node), ast.arg):
+        function = module.parents[module.parents[given]]
+        passed = [
+            _argument_for(given, *site) if role is Role.CALL else None
+            for role, site in callers(module, function)
+        ]
+        return all(each and _lets_errors_through(*each) for each in passed)
+    return kind_of(module, node) not in (None, Kind.FOREIGN)
+
+
+def _argument_for(given: ast.arg, module: Module, call: ast.AST) -> Site | None:
+    if not isinstance(call, ast.Call) or (target := callee(module, call)) is None:
+        return None
+    ways: list[tuple[int | str, ast.expr]] = [
+        *enumerate(call.args),
+        *((k.arg, k.value) for k in call.keywords if k.arg),
+    ]
+    return next((Site(module, value) for way, value in ways if parameter(target, way) is given), None)
+
+
+def _is_known_manager(name: str) -> bool:
+    return name.startswith("airflow.") or (is_standard(name) and not name.startswith(_SWALLOWING))
+
+
+def _only_wraps(module: Module, decorator: ast.expr) -> bool:
+    """Whether a decorator is Airflow's, Python's, or one of the project's that holds no handler."""
+    own = module.defined_as(getattr(decorator, "func", decorator))
+    if own is None:
+        return _is_known_manager(decorator_name(module, decorator))
+    if isinstance(own.node, Def) and own.node.decorator_list:
+        return _lets_errors_through(module, decorator)
+    return not any(handler_around(own.module, each) for each in walk(own.node) if isinstance(each, ast.Call))

@@ -35,7 +35,7 @@ from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import children, walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths, service_function
 from dagfix_codemods.analysis.timing.callers import Role, callers
-from dagfix_codemods.analysis.timing.error_handlers import handler_around
+from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.values.kinds import is_immutable
 from dagfix_codemods.causes import Cause
@@ -65,8 +65,9 @@ def early_calls(movable: Movable, accessor: str, readers: list[Site], viewer: Mo
     if refusal := next(_objections(movable, functions, viewer), None):
         raise Refused(refusal)
     risk = _risk(movable, functions, path)
-    # A handler that would now catch a missing key is worth a line, but not a refusal.
-    if not risk and not (_may_raise(movable) and any(handler_around(*step) for step in path)):
+    if not risk and _may_raise(movable) and any(handler_around(*step) for step in path):
+        risk = Cause.ERROR_IS_HANDLED, "under a handler, which would catch the error if it is missing"
+    if not risk:
         return
     for module, function in functions:
         if not any(role in (Role.TASK, Role.HOOK) for role, _ in callers(module, function)):
@@ -77,7 +78,7 @@ def early_calls(movable: Movable, accessor: str, readers: list[Site], viewer: Mo
         if is_global and isinstance(function, Def) and always_binds(movable):
             call = f"{accessor}()  # fetched once, before the work starts"
             yield EarlyCall(module.path, body_of(module, function), call)
-        elif risk:
+        else:
             reason = f"{Site(module, function).seen_from(viewer)} may first need it {risk[1]}"
             raise Refused(Refusal(risk[0], reason, _PASS_IT))
 
@@ -98,9 +99,9 @@ def _objections(movable: Movable, functions: list[Site], viewer: Module) -> Iter
         if is_snapshot and unknown_decorators(*function):
             reason = f"the decorator at {place} runs first, and may change what it reads"
             yield Refusal(Cause.INPUT_CHANGES, reason, "read it in the task by hand")
-        if (handler := _swallows_errors(function)) and _may_raise(movable):
-            reason = f"{handler.seen_from(viewer)} would catch the error of a missing key, and the task go on"
-            yield Refusal(Cause.ERROR_IS_HANDLED, reason, "give the look-up a default")
+        if (handler := handler_in_decorator(*function)) and _may_raise(movable):
+            reason = f"{handler.seen_from(viewer)} may catch the error if it is missing, and the task go on"
+            yield Refusal(Cause.ERROR_IS_HANDLED, reason, "give it a default, or let that error through")
         if site := handed_over(*function).get(Runs.ANYWHERE):
             reason = f"{site.seen_from(viewer)} hands on a function that uses it, perhaps to another process"
             yield Refusal(Cause.OTHER_PROCESS, reason, _PASS_IT)
@@ -211,17 +212,6 @@ def _input_may_change(movable: Movable) -> bool:
     return any(When.TASK in when(*change.site) for each in objects for change in changes_to(*each))
 
 
-def _swallows_errors(function: Site) -> Site | None:
-    """A handler in one of a function's own decorators, which no early call can come before."""
-    module, node = function
-    for decorator in unknown_decorators(module, node):
-        if own := module.defined_as(getattr(decorator, "func", decorator)):
-            calls = (each for each in walk(own.node) if isinstance(each, ast.Call))
-            if handler := next(filter(None, (handler_around(own.module, call) for call in calls)), None):
-                return Site(own.module, handler)
-    return None
-
-
 def always_binds(movable: Movable) -> bool:
     """Whether a statement binds its result on every path.
 
@@ -256,5 +246,13 @@ def _starts_with(function: Site, readers: list[Site]) -> bool:
 
 
 def _may_raise(movable: Movable) -> bool:
-    made = [lookup(*site) for site in calls_made(*movable.site)]
-    return any(found and not found.default and found.is_plain for found in made)
+    """Whether a statement takes something from outside, which may be missing or malformed."""
+    match movable.site.node:
+        case ast.Assign(value=ast.Call() as call) | ast.AnnAssign(value=ast.Call() as call):
+            if (found := lookup(movable.module, call)) and found.is_json is False:
+                return not found.default and found.is_plain
+    return (
+        not effects_of(*movable.site) <= {Effect.PURE, Effect.LOGS, Effect.CLOCK}
+        or bool(reads_environment(*movable.site))
+        or any(lookup(*site) for site in calls_made(*movable.site))
+    )

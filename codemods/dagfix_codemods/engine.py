@@ -177,7 +177,10 @@ def _staged(project: Project, paths: Collection[str]) -> list[list[Rule]]:
     rules = enabled_rules(project.settings)
     if not rules or len(paths) > _MAX_STAGED_FILES:
         return [rules]
-    turn = attrgetter("only_reports", "goes_last")
+
+    def turn(rule: Rule) -> tuple[bool, bool]:
+        return rule.only_reports or (rule.is_unsafe and not project.settings.unsafe_fixes), rule.goes_last
+
     return [list(stage) for _, stage in groupby(sorted(rules, key=turn), turn)]
 
 

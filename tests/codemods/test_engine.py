@@ -177,3 +177,22 @@ def test_only_a_rule_that_spans_the_project_looks_again_at_an_unrelated_file(
 ):
     files = {"dags/flow.py": FIXABLE, "dags/shared.py": dag("", "1").replace('"flow"', '"shared"')}
     assert times_asked(monkeypatch, files, spans_project=spans_project) == (2, times)
+
+
+@pytest.mark.parametrize(("unsafe_fixes", "times"), [(False, 1), (True, 2)])
+def test_a_rule_whose_fixes_are_all_unsafe_waits_for_the_final_text_unless_they_are_wanted(
+    monkeypatch, unsafe_fixes, times
+):
+    asked = []
+    watcher = Rule("watcher", "", lambda module: asked.append(module.path) or (), is_unsafe=True)
+    monkeypatch.setattr(engine, "RULES", [watcher, *engine.RULES])
+    assert golden.fix({"dags/flow.py": FIXABLE}, Settings(unsafe_fixes=unsafe_fixes)).changes
+    assert len(asked) == times
+
+
+def test_a_rule_with_no_subjects_in_a_file_is_asked_again_after_a_fix_that_adds_calls(monkeypatch):
+    files = {
+        "dags/flow.py": dag('import shared\nZONE = Variable.get("zone")\n', "ZONE"),
+        "dags/shared.py": "",
+    }
+    assert times_asked(monkeypatch, files, subjects=lambda module: []) == (2, 1)

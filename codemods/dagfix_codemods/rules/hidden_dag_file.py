@@ -50,5 +50,10 @@ def _remedy(module: Module) -> Fix | Refusal:
 
 
 RULE = Rule(
-    NAME, "A file builds a DAG, but safe mode skips it", check, sees_unparsed_files=True, adds_dags=True
+    NAME,
+    "A file builds a DAG, but safe mode skips it",
+    check,
+    is_unsafe=True,
+    sees_unparsed_files=True,
+    adds_dags=True,
 )

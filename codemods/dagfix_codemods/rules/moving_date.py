@@ -34,5 +34,6 @@ RULE = Rule(
     NAME,
     "`now()`, `time.time()` or the like is in a DAG's or a task's arguments",
     check,
+    is_unsafe=True,
     judges_behaviour=True,
 )

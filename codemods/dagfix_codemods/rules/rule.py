@@ -20,6 +20,8 @@ class Rule(NamedTuple):
     spans_project: bool = False
     #: It has no fixes, so a run that fixes asks it only about the final text.
     only_reports: bool = False
+    #: All its fixes are unsafe, so it only reports unless those are asked for.
+    is_unsafe: bool = False
     #: It is about what DAGs do, and not about what parsing them costs.
     judges_behaviour: bool = False
     #: Its fixes make code run that did not, so any rule may then find more.

@@ -56,5 +56,6 @@ RULE = Rule(
     NAME,
     "A task that joins the arms of a branch is skipped along with one of them",
     check,
+    is_unsafe=True,
     judges_behaviour=True,
 )

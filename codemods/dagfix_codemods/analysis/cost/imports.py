@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.discovery import folders_above
-from dagfix_codemods.analysis.index.project import Module, Project, remembered
+from dagfix_codemods.analysis.index.locate import Locator
+from dagfix_codemods.analysis.index.project import Module, Project, lasting, remembered
 from dagfix_codemods.analysis.timing.loading import loads
 from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
 from dagfix_codemods.libraries.import_costs import Parts
@@ -36,19 +38,29 @@ def imported_name(module: Module, alias: ast.alias) -> str:
     return "" if own else f"{statement.module}.{alias.name}"
 
 
-@remembered
 def import_of(module: Module, alias: ast.alias) -> Import:
-    statement, project = module.parents[alias], module.project
-    files = module.files_loaded(statement, alias)
-    if not files:
-        name = alias.name if isinstance(statement, ast.Import) else f"{statement.module}.{alias.name}"
-        name = "" if getattr(statement, "level", 0) else name
-        return Import(alias, name, parts_imported(name, module.settings), ())
-    for folder in folders_above(files[0]):
-        if folder in project.layout.dag_folders:
-            break  # it is on sys.path, so it is not imported as a package
-        files += filter(None, [project.locator.file(folder)])
-    return Import(alias, "", Parts(), tuple(path for path in dict.fromkeys(files) if path != module.path))
+    return _imports(module, module.project.locator)[alias]
+
+
+@lasting
+def _imports(module: Module, locator: Locator) -> dict[ast.alias, Import]:
+    found = {}
+    for statement in module.scopes.imports:
+        start = "" if isinstance(statement, ast.Import) else f"{statement.module}."
+        for alias in statement.names:
+            if files := module.files_loaded(statement, alias):
+                found[alias] = Import(alias, "", Parts(), _with_packages(files, locator, module.path))
+            else:
+                name = "" if getattr(statement, "level", 0) else start + alias.name
+                found[alias] = Import(alias, name, parts_imported(name, module.settings), ())
+    return found
+
+
+def _with_packages(files: list[str], locator: Locator, importer: str) -> tuple[str, ...]:
+    # A DAG folder is on sys.path, so it is not imported as a package.
+    folders = takewhile(lambda folder: folder not in locator.dag_folders, folders_above(files[0]))
+    every = dict.fromkeys((*files, *map(locator.file, folders)))
+    return tuple(path for path in every if path and path != importer)
 
 
 @remembered

@@ -8,7 +8,7 @@ from dagfix_codemods.regex import regex
 
 #: Programs, with their first argument where that matters, that only report.
 _READING_COMMANDS = (
-    *("echo", "cat", "ls", "pwd", "whoami", "id", "uname", "nproc", "which", "printenv", "wc", "head"),
+    *("echo", "cat", "ls", "pwd", "whoami", "id", "uname", "nproc", "which", "wc", "head"),
     *("git rev-parse", "git describe", "git ls-files"),
 )
 #: Programs that log in with a secret, and answer with what the other side says.

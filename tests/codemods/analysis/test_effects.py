@@ -54,6 +54,7 @@ def test_only_computes(code):
         "x = boto3.client('sqs').receive_message()",
         "x = subprocess.check_output(['alembic', 'downgrade'])",
         "x = subprocess.check_output('echo a > b', shell=True)",
+        "x = subprocess.check_output(['printenv'])",
         "x = open('a', mode)",
         "x = sqlite3.connect('a')",
         "x = sqlite3.connect(path)",

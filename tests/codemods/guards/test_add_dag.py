@@ -181,6 +181,11 @@ def test_a_dag_with_the_usual_settings_is_added():
     assert fix(program("step('a') >> add(1)", arguments)).changes
 
 
+@pytest.mark.parametrize(("default", "is_added"), [("datetime(2025, 1, 1)", False), ("'2025-01-01'", True)])
+def test_a_parameter_s_default_must_be_json(default, is_added):
+    assert bool(fix(program("add(since)").replace("spare()", f"spare(since={default})")).changes) is is_added
+
+
 def test_an_argument_is_judged_by_the_project_s_version():
     text = program("EmptyOperator(task_id='a', owner='b')", "schedule_interval=None")
     assert [bool(fix(text, airflow=(Version(major),)).changes) for major in (2, 3)] == [True, False]

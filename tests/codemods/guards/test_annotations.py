@@ -87,3 +87,16 @@ def test_a_class_is_followed_into_a_task_s_function(use, is_read):
     top = f"{JOBS}from airflow.operators.python import PythonOperator\ndef run(kind):\n    {use}\n"
     top += "PythonOperator(task_id='a', python_callable=run, op_kwargs={'kind': Jobs})"
     assert ("annotation-is-read" in causes(outcome(top, "pass"))) == is_read
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "def timed(work):\n    return lambda: work()\n"
+        "@task\n@timed\ndef sums() -> dict[int, pandas.Series]: ...",
+        "import typing\nif typing.TYPE_CHECKING:\n    from years import Year\n"
+        "@task\ndef sums() -> dict[Year, pandas.Series]: ...",
+    ],
+)
+def test_outputs_that_airflow_could_not_infer_are_not_stated(top):
+    assert causes(outcome(f"import pandas\n{top}", "pass")) == {"annotation-is-read"}

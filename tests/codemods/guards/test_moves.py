@@ -445,3 +445,9 @@ def test_a_callback_does_not_first_ask_after_the_task_has_changed_the_environmen
 def test_a_name_for_a_part_of_a_copy_may_change_the_original(made, is_fixed):
     top = f"BASE = {{'tags': []}}\n{ZONE}\nmine = {made}\ntags = mine['tags']\ntags.append(1)\nmine['n'] = 1"
     assert bool(outcome(top, "return mine, tags").changes) == is_fixed
+
+
+def test_a_macro_runs_before_a_task_reads_a_file():
+    top = "import pathlib, vendor\nRATES = pathlib.Path('a').read_text()\n"
+    assert outcome(top, "return RATES").changes
+    assert not outcome(f"{top}DAG('b', user_defined_macros=vendor.MACROS)", "return RATES").changes

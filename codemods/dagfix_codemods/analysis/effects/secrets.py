@@ -22,7 +22,6 @@ from dagfix_codemods.airflow.secrets import (
 )
 from dagfix_codemods.analysis.effects.changes import origins
 from dagfix_codemods.analysis.effects.execution import functions_run_by
-from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.value_flow import reads_of_attribute, reads_within
 from dagfix_codemods.analysis.index.calls import (
@@ -354,6 +353,8 @@ def _passed(at: At[Held], step: Step) -> _Next:
     if does and does.effect in (Effect.PURE, Effect.ENVIRONMENT):
         return _computed(At(module, call, held), does)
     if does and does.effect is Effect.LOGS:
+        from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few secrets are logged
+
         return [at.site] if logs_elsewhere(module) else []
     if held in CLIENTS:
         return []  # a library works through it

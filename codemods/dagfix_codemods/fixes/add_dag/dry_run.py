@@ -89,7 +89,8 @@ def first_doubt(module: Module, function: Def, dags: list[Dag]) -> Doubt | None:
         return Doubt(Site(module, unsure))
     try:
         for default in defaults(function.args).values():
-            run.value(module, default)
+            if not is_accepted("params", {"default": run.value(module, default)}):  # each becomes a param
+                raise _DoubtError(module, default)
         for dag in dags:
             run.check_dag(dag)
         run.call(Callee(module, function, bound=False), {}, _OPAQUE)

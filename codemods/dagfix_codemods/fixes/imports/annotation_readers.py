@@ -25,7 +25,7 @@ from dagfix_codemods.analysis.index.project import Module, Site, mentions
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users
-from dagfix_codemods.analysis.timing.when import builds_graph
+from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.causes import Cause
@@ -120,6 +120,14 @@ def _stated_outputs(returns: Site, maker: Site) -> AddArgument | None:
     is_plain = home.qualified(getattr(made, "func", made)) == "airflow.task"
     name = module.qualified(node.value if isinstance(node, ast.Subscript) else node)
     is_known = name in (*_MAPPINGS, *_NO_MAPPINGS) or isinstance(node, ast.BinOp)
+    # Airflow infers nothing if a wrapper hides the annotation, or a name in it is not bound.
+    function = module.parents[node]
+    symbols = filter(None, map(module.scopes.symbol_of.get, walk(node)))
+    is_hidden = (isinstance(function, Def) and unknown_decorators(module, function)) or any(
+        never_runs_in_airflow(module, binding) for symbol in symbols for binding in symbol.bindings
+    )
+    if name in _MAPPINGS and is_hidden:
+        return None
     if not (is_plain and is_known) or (isinstance(made, ast.Call) and has_unpacked_arguments(made)):
         return None
     return AddArgument(home.path, home.source.span(made), "multiple_outputs", str(name in _MAPPINGS))

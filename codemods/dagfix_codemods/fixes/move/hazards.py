@@ -14,7 +14,6 @@ from dagfix_codemods.analysis.effects.environment import (
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
 from dagfix_codemods.analysis.effects.io import io_of
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, writer_of
-from dagfix_codemods.analysis.effects.other_fetches import leak_of_other_fetch
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
 from dagfix_codemods.analysis.effects.purity import guessed_call
 from dagfix_codemods.analysis.effects.secrets import (
@@ -38,14 +37,13 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.submodules import needed_from_statement
 from dagfix_codemods.fixes.move.movable import Movable, movable_around
-from dagfix_codemods.fixes.templates.fetches_in_text import leak_of_fetch_in_text
 from dagfix_codemods.libraries.calls import Effect
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.model import Refusal
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
-_HOOKS = ("pre_execute", "on_execute_callback", ".run_if", ".skip_if")
+_HOOKS = ("pre_execute", "on_execute_callback", ".run_if", ".skip_if", "user_defined_")
 
 
 @remembered
@@ -88,15 +86,20 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | No
     if change := later_process_change(statement, (name, "AIRFLOW__SECRETS__")):
         reason = f"{change.seen_from(viewer)} changes the environment afterwards, which may hold its value"
         return Refusal(Cause.INPUT_CHANGES, reason, "set up the environment first")
-    escape = leak_of_other_fetch(site, found, parsed or site.module)
-    if (
-        place := escape.seen_from(viewer)
-        if escape
-        else leak_of_fetch_in_text(site, found, parsed or site.module)
-    ):
+    if secrecy(site.module, found) and (place := _other_fetch(site, found, viewer, parsed or site.module)):
         reason = f'{place} may pass "{found.label}" on to a task that masks it by this look-up'
         return Refusal(Cause.MASKS_SECRET, reason, "have each task fetch the secret itself")
     return supplied_by_test(site) or changed_by_test(*site)
+
+
+def _other_fetch(site: Site, found: Lookup, viewer: Module, parsed: Module) -> str | None:
+    """Where a task may pass on its own copy of a secret, which it fetches in Python or in text."""
+    # Most checks meet no secret, and so load neither module.
+    from dagfix_codemods.analysis.effects.other_fetches import leak_of_other_fetch
+    from dagfix_codemods.fixes.templates.fetches_in_text import leak_of_fetch_in_text
+
+    escape = leak_of_other_fetch(site, found, parsed)
+    return escape.seen_from(viewer) if escape else leak_of_fetch_in_text(site, found, parsed)
 
 
 def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal]:

@@ -33,7 +33,9 @@ def fixed(files, **settings):
         ("ZONE", "", "return [ZONE for zone in 'ab']", "zone_value"),
         ("TYPE", "", "return TYPE", "type_value"),
         ("ZONE", "", "return f'{ZONE=}'", "ZONE"),
-        ("ZONE", "", "return ZONE, 'area == @ZONE'", "ZONE"),
+        ("ZONE", "", "return ZONE, load().query(Variable.get('rule'))", "ZONE"),
+        ("ZONE", "import acme; RULE = 'area is ZONE'", "return ZONE, acme.keep(RULE)", "ZONE"),
+        ("ZONE", "import acme; RULE = 'area is north'", "return ZONE, acme.keep(RULE)", "zone"),
     ],
 )
 def test_a_constant_that_moves_into_a_task_gets_a_locals_name(name, top, body, local):

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dagfix_codemods.analysis.index.project import Module
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.string_names import may_spell
 from dagfix_codemods.edits import Defer, Edit, Replace
 from dagfix_codemods.fixes.places import is_placed
 
@@ -75,7 +76,7 @@ def _can_rename(module: Module, function: Def, symbol: Symbol) -> bool:
     nodes = (*symbol.bindings, *symbol.reads)
     return (
         all(isinstance(node, ast.Name) and is_placed(module, node) for node in nodes)
-        and f"@{symbol.name}" not in module.source.text_of(function)
         and not any(isinstance(node, ast.Name) and node.id in _READS_BY_NAME for node in walk(function))
         and not any(isinstance(node, ast.Nonlocal) and symbol.name in node.names for node in walk(function))
+        and not may_spell(module, function, symbol.name)
     )

@@ -18,7 +18,7 @@ from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking
 from dagfix_codemods.analysis.uses.fakes import faked_by_test
 from dagfix_codemods.analysis.uses.listed_names import listed_by_test
 from dagfix_codemods.analysis.uses.patches import taken_by_test
-from dagfix_codemods.analysis.uses.string_names import names_in_text
+from dagfix_codemods.analysis.uses.string_names import frame_reader, text_naming
 from dagfix_codemods.analysis.uses.unindexed import unindexed_uses
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.model import Refusal
@@ -32,8 +32,10 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
     if dynamic := _dynamic_read(module, scope):
         reason = f"{path}:{dynamic.lineno} can reach it by name, with `{module.source.text_of(dynamic)}`"
         yield Refusal(Cause.DYNAMIC_ACCESS, reason, _NAME_IT)
-    if (offset := names_in_text(module).get(name)) is not None:
-        reason = f"{path}:{module.source.position(offset)[0]} names it in text that a tool reads"
+    if place := frame_reader(module):
+        yield Refusal(Cause.DYNAMIC_ACCESS, f"{place} may read it from a caller's frame", _NAME_IT)
+    if place := text_naming(module, name, scope):
+        reason = f"{place} names it in text that a tool reads"
         yield Refusal(Cause.DYNAMIC_ACCESS, reason, "pass the value to that code directly")
     if scope is not module.scopes.top:
         return

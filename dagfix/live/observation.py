@@ -118,6 +118,8 @@ class FileObservation:
     #: How many modules the parse loaded, and how many a task's process would.
     modules: int = 0
     task_modules: int = 0
+    #: The objects that the parse added to Python's oldest generation. 0 if it set off a full collection.
+    survivors: int = 0
     #: The CPU of a fixed piece of work, which tells how fast the machine was.
     control: float = 0.0
     #: The top-level names of the outside modules that the parse loaded.
@@ -173,6 +175,7 @@ class FileObservation:
             task_seconds=data.get("task_seconds", 0.0),
             modules=data.get("modules", 0),
             task_modules=data.get("task_modules", 0),
+            survivors=data.get("survivors", 0),
             control=data.get("control", 0.0),
             packages=tuple(data.get("packages", ())),
         )

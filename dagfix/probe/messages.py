@@ -139,6 +139,13 @@ class Trial(TypedDict):
     refused: list[Refused]
 
 
+class Collection(TypedDict):
+    """A full garbage collection in a fork: its CPU, and the objects that it walks."""
+
+    seconds: float
+    objects: int
+
+
 class Parent(TypedDict, total=False):
     """The process that a measured sweep's files were forked from."""
 
@@ -147,6 +154,7 @@ class Parent(TypedDict, total=False):
     bytes: int
     #: For a few files, the CPU of each of several parses.
     repeats: dict[str, list[float]]
+    collection: Collection
     trial: Trial
 
 
@@ -157,6 +165,7 @@ class FileResult(TypedDict, total=False):
     task_seconds: float
     modules: int
     task_modules: int
+    survivors: int
     control: float
     packages: list[str]
     survey: Survey

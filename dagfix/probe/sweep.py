@@ -11,10 +11,11 @@ from typing import Any, Callable
 from dagfix.probe import clock
 from dagfix.probe.bytecode import compile_ahead
 from dagfix.probe.children import Job, resident_bytes, run_jobs, time_limit
+from dagfix.probe.collector import count_survivors, time_full_collection
 from dagfix.probe.dag_file import observe_file
 from dagfix.probe.import_graph import inherited_seconds, needed_modules
 from dagfix.probe.measuring import WATCHERS
-from dagfix.probe.messages import Failure, FileResult, Parent, Survey, Trial
+from dagfix.probe.messages import Collection, Failure, FileResult, Parent, Survey, Trial
 from dagfix.probe.preload_trial import try_candidates
 from dagfix.probe.processor import prepare_fork, reach_steady_state
 from dagfix.probe.slow_calls import sample_calls
@@ -65,10 +66,11 @@ def sweep(
     compile_ahead(wanted)
     reach_steady_state(scanned)
     parent = Parent(modules=list(sys.modules), bytes=resident_bytes(os.getpid()), repeats={})
-    timing: list[Any] = [sample_calls, partial(watch_modules, plugins.get("seconds", 0.0))]
+    timing: list[Any] = [sample_calls, count_survivors, partial(watch_modules, plugins.get("seconds", 0.0))]
     WATCHERS[:] = [survey_imports] if State.project["survey"] else timing
     seconds: dict[str, float] = {}
     surveys: list[Survey] = []
+    survivors: list[int] = []
 
     def parse(path: str) -> FileResult:
         prepare_fork(path)
@@ -82,17 +84,24 @@ def sweep(
             surveys.append(result.pop("survey"))
         if result and "error" not in result and result["seconds"] + result["waited"] < REPEAT_SECONDS:
             seconds[path] = result["seconds"]
+        survivors.append(result.get("survivors", 0) if result else 0)
         report(path, result, failure)
 
     def again(path: str, result: FileResult | None, _: Failure | None) -> None:
         if result and "error" not in result:
             parent["repeats"].setdefault(relative(path), [seconds[path]]).append(result["seconds"])
 
+    def collected(collection: Collection | None, _: Failure | None) -> None:
+        if collection:
+            parent["collection"] = collection
+
     def tried(trial: Trial | None, _: Failure | None) -> None:
         if trial:
             parent["trial"] = trial
 
     run_jobs([job(path, first) for path in wanted], width)
+    if any(survivors):
+        run_jobs([Job(time_full_collection, collected, time_limit())], 1)
     quick = sorted(seconds, key=lambda path: -seconds[path])
     count = min(REPEATED_FILES, len(quick)) if State.project["repeat"] else 0
     State.project["describe"] = False

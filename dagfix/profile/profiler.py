@@ -13,6 +13,7 @@ from dagfix.live.selection import Reach
 from dagfix.live.snapshot import Files
 from dagfix.live.wording import Report
 from dagfix.profile import budgets, costs
+from dagfix.profile.collector import with_collections
 from dagfix.workspace import arguments as shared
 from dagfix.workspace import runner
 from dagfix.workspace.output_file import OutputFile
@@ -46,6 +47,7 @@ class Profiler:
         seen = sweep.measure(live, files, Reach(live.workspace, files).asked_for)
         if not seen.files:
             raise DagfixError(f"Airflow {live.session.airflow_version} finds no DAG file to import there")
+        seen = with_collections(seen, answers_lookups=not live.session.airflow_version.startswith("2."))
         findings = runner.check(live.workspace, self._jobs).findings
         return costs.build(live, seen, findings, self._limits, self._processor)
 

@@ -108,11 +108,12 @@ def describe_rows(graph: Graph) -> dict[str, str]:
 
 def build(traces: list[Any]) -> dict[str, dict[str, str]]:
     held: dict[str, set[str]] = {}
-    submodules, hooks = {}, {}
+    submodules, functions, hooks = {}, {}, {}
     for each in reversed(traces):
         # Airflow loads some packages only if they are installed.
         held.setdefault(each["airflow"][0], set(each["held"])).intersection_update(each["held"])
         submodules |= each["submodules"]
+        functions |= each["functions"]
         hooks |= each["hooks"]
     free = set.intersection(*held.values())
     rows = describe_rows(Graph(traces, free))
@@ -130,6 +131,11 @@ def build(traces: list[Any]) -> dict[str, dict[str, str]]:
         "rows": rows,
         "packages": {"measured": " ".join(sorted(packages))},
         "unloaded": {package: inner for package, inner in unloaded.items() if inner},
+        "functions": {
+            module: " ".join(names)
+            for module, names in functions.items()
+            if names and module not in free and "._" not in f".{module}"
+        },
         "hooks": {
             "fetch": " ".join(sorted(name for name, fetches in hooks.items() if fetches)),
             "lazy": " ".join(sorted(name for name, fetches in hooks.items() if not fetches)),

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dagfix_codemods.edits import (
     AddArgument,
     AddBlock,
+    AddWrapper,
     AssignResult,
     CopyFunction,
     Create,
@@ -59,6 +60,8 @@ def _claims(edit: Edit) -> Iterator[tuple[str, Span]]:
             yield "statement", edit.statement
         case AddBlock(defines=name) | EditImport(add=name) | CopyFunction(name=name) if name:
             yield f"name {name}", Span(0, 1)
+        case AddWrapper():
+            yield f"name {edit.name}", Span(0, 1)
         case Defer():
             if edit.accessor:
                 yield f"name {edit.accessor.name}", Span(0, 1)

@@ -107,6 +107,17 @@ class AddBlock(NamedTuple):
     defines: str = ""
 
 
+class AddWrapper(NamedTuple):
+    """Adds a top-level function that holds an import, and calls what that gives."""
+
+    path: str
+    offset: int
+    #: The first expression that it stands in for. Imports are copied into it by this span.
+    use: Span
+    name: str
+    code: str
+
+
 class CopyFunction(NamedTuple):
     """Adds a copy below a top-level function, with another name and docstring and these edits made in it."""
 
@@ -161,7 +172,7 @@ class CopyImport(NamedTuple):
     head: str
     clause: str
     comment: str
-    #: A function, the accessor that the statement at this span becomes, or None for `if TYPE_CHECKING`.
+    #: A function, the accessor or wrapper for the code at this span, or None for `if TYPE_CHECKING`.
     into: Body | Span | None
     #: The comment lines above it that are about it alone, and go with it.
     remarks: Span | None = None
@@ -222,6 +233,7 @@ Edit = (
     | AssignResult
     | AddDagCall
     | AddBlock
+    | AddWrapper
     | CopyFunction
     | Create
     | AppendLines

@@ -23,7 +23,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import _bootstrap  # type: ignore[attr-defined]
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 #: What the DAG processor has imported before its first fork.
@@ -157,6 +157,19 @@ def unloaded_submodules(tracer: Tracer, name: str, module: ModuleType) -> list[s
     ]
 
 
+def functions_of_keywords(module: ModuleType) -> list[str]:
+    """The ordinary public functions that take `**kwargs` and no more, as one written for a task does."""
+    flags = inspect.CO_VARARGS | inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+    return sorted(
+        name
+        for name, value in vars(module).items()
+        if type(value) is FunctionType and name == value.__qualname__ and not name.startswith("_")
+        if not vars(value) and str(value.__module__).partition(".")[0] == module.__name__.partition(".")[0]
+        if (code := value.__code__).co_flags & (flags | inspect.CO_VARKEYWORDS) == inspect.CO_VARKEYWORDS
+        if not code.co_argcount + code.co_kwonlyargcount
+    )
+
+
 class Fetched(BaseException):
     """Not an `Exception`, which some constructors catch."""
 
@@ -217,18 +230,19 @@ def main(report: Path) -> None:
         name: [tracer.seconds[name] * 1000, sorted(tracer.imports[name] & loaded.keys())] for name in loaded
     }
     # Code seldom reads deeper than this through attributes, except in Google's namespace.
-    shallow = (
+    shallow = [
         name
         for name, module in loaded.items()
         if name.count(".") < 2 + name.startswith("google.") and not name.startswith("airflow")
         if type(module) is ModuleType
-    )
+    ]
     document = {
         "airflow": sys.modules["airflow"].__version__,
         "held": held,
         "packages": [name for name in packages if not name.startswith("airflow")],
         "modules": modules,
         "submodules": {name: unloaded_submodules(tracer, name, loaded[name]) for name in shallow},
+        "functions": {name: functions_of_keywords(loaded[name]) for name in shallow},
         "hooks": hooks_that_fetch(),
     }
     report.write_text(json.dumps(document))

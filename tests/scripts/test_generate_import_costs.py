@@ -6,7 +6,7 @@ from tests.support.airflow_envs import MAJORS, airflow_python
 
 
 def traced(major, modules, held=()):
-    empty = {"packages": [], "submodules": {}, "hooks": {}}
+    empty = {"packages": [], "submodules": {}, "functions": {}, "hooks": {}}
     return {"airflow": f"{major}.0.0", "held": list(held), "modules": modules, **empty}
 
 

@@ -68,6 +68,12 @@ def unloaded_submodules(package: str) -> frozenset[str]:
     return frozenset(_table()["unloaded"].get(package, "").split())
 
 
+def takes_only_keywords(function: str) -> bool:
+    """Whether a dotted name is known to be an ordinary function whose only parameter is `**kwargs`."""
+    module, _, name = function.rpartition(".")
+    return name in _table()["functions"].get(module, "").split()
+
+
 def hook_fetches_connection(name: str) -> bool | None:
     """Whether the constructor of a provider's hook does. None for a class that the table lacks."""
     hooks = _table()["hooks"]

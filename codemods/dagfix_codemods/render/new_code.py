@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dagfix_codemods.edits import (
     AddBlock,
     AddDagCall,
+    AddWrapper,
     CopyFunction,
     Edit,
     MakeProperty,
@@ -23,6 +24,7 @@ from dagfix_codemods.transformers.excerpts import excerpt
 from dagfix_codemods.transformers.fragment import Statement
 from dagfix_codemods.transformers.insert_statements import InsertStatements
 from dagfix_codemods.transformers.make_property import AssignmentToProperty, StoreParameters
+from dagfix_codemods.transformers.move_into_function import MoveImportsIntoFunction
 
 
 def new_code(editor: Editor, edits: Sequence[Edit]) -> Iterator[Change]:
@@ -38,6 +40,10 @@ def new_code(editor: Editor, edits: Sequence[Edit]) -> Iterator[Change]:
     for blocks in grouped(of(edits, AddBlock), lambda b: b.offset if b.defines else b).values():
         offset = len(source.text) if blocks[0].offset >= old_end else blocks[0].offset
         yield insertion(offset, _written(editor, blocks), blocks[-1].blank_lines)
+    for wrapper in sorted(of(edits, AddWrapper)):
+        holding = MoveImportsIntoFunction(copied_imports(editor, edits, wrapper.use))
+        code = editor.fragments.lines(wrapper.code.replace("\n", source.newline), "", holding)
+        yield insertion(wrapper.offset, code, 2)
     for copy in of(edits, CopyFunction):
         lines = excerpt(source, copy.function).span
         code = assemble(source.text, expression_changes(editor, copy.edits), source.newline, lines)

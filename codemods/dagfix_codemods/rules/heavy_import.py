@@ -15,6 +15,7 @@ from dagfix_codemods.fixes.imports.savings import (
     is_held_by_provider,
     leaves_with_its_importers,
     saves_something,
+    stays_loaded,
 )
 from dagfix_codemods.libraries.import_costs import Parts, milliseconds
 from dagfix_codemods.libraries.packages import heavy_package
@@ -26,7 +27,7 @@ def check(module: Module) -> Iterator[Finding]:
     project = module.project
     for each, (parts, remedy) in candidates(module).items():
         if isinstance(remedy, Fix) and (module.settings.unsafe_fixes or not remedy.unsafe):
-            is_news = saves_something(module, parts)
+            is_news = saves_something(module, parts) and not stays_loaded(module, each)
         else:
             is_news = not is_held_by_provider(module, parts) and not leaves_with_its_importers(
                 project, module.path

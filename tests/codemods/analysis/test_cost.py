@@ -122,3 +122,25 @@ def test_a_light_package_is_reported_once_many_parses_share_it():
 )
 def test_a_light_package_is_no_finding_without_a_gain(helper):
     assert findings(sharing(12, helper)) == []
+
+
+def test_an_old_path_costs_what_its_provider_does_though_it_is_pre_imported():
+    files = {"dags/a.py": dag("from airflow.hooks.S3_hook import S3Hook", "S3Hook")}
+    [found] = findings(files)
+    assert found.cost.parse_ms and found.fix
+
+
+@pytest.mark.parametrize(("minor", "count"), [(6, 0), (7, 1)])
+def test_an_old_path_is_pre_imported_only_where_it_is_known_to_lead(minor, count):
+    top = (
+        "from airflow.operators.docker_operator import DockerOperator\nDockerOperator(task_id='a', image='b')"
+    )
+    assert len(findings({"dags/a.py": dag(top)}, airflow=(Version(2, minor),))) == count
+
+
+def test_no_name_of_a_helper_moves_while_another_keeps_it_loaded():
+    files = {
+        "src/dags/a.py": dag("from frames import NAME, size\nassert NAME", "size"),
+        "plugins/frames.py": "import pandas\nNAME = 'a'\ndef size():\n    return pandas\n",
+    }
+    assert [found.subject for found in findings(files)] == ["pandas"]

@@ -227,3 +227,16 @@ def test_the_real_processor_holds_the_base_of_sensors_once_many_files_load_it(tm
             parses = airflow.sweep(2).files
         assert [len(parse.dags) for parse in parses.values()] == [1, 1]
         assert ("airflow.sensors.base" in parses["other.py"].modules) is is_loaded
+
+
+def test_the_real_processor_holds_the_provider_of_an_old_path_only_once_it_is_named(tmp_path):
+    text = flow("from airflow.sensors.http_sensor import HttpSensor", "HttpSensor(task_id='a', endpoint='b')")
+    (tmp_path / "dags").mkdir()
+    for version, is_loaded in (
+        (text, True),
+        (changes({"dags/flow.py": text}, major=2)["dags/flow.py"], False),
+    ):
+        (tmp_path / "dags/flow.py").write_text(version)
+        with Deployment(airflow_python(2), tmp_path / "dags").installed() as airflow:
+            [parse] = airflow.sweep(1).files.values()
+        assert (parse.dags, "aiohttp" in parse.modules) == (["flow"], is_loaded)

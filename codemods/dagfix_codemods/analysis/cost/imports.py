@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.discovery import folders_above
+from dagfix_codemods.airflow.old_paths import current_path
 from dagfix_codemods.analysis.index.locate import Locator
 from dagfix_codemods.analysis.index.project import Module, Project, lasting, remembered
 from dagfix_codemods.analysis.timing.loading import loads
@@ -20,7 +21,7 @@ class Import(NamedTuple):
     """One name of an import statement."""
 
     alias: ast.alias
-    #: The dotted name, if it comes from outside the project.
+    #: The dotted name, if it comes from outside the project. For an old path of Airflow's, the provider's.
     name: str
     parts: Parts
     #: The project's files that it runs: a module, and the packages above it.
@@ -46,12 +47,13 @@ def import_of(module: Module, alias: ast.alias) -> Import:
 def _imports(module: Module, locator: Locator) -> dict[ast.alias, Import]:
     found = {}
     for statement in module.scopes.imports:
-        start = "" if isinstance(statement, ast.Import) else f"{statement.module}."
+        source = getattr(statement, "module", None)
         for alias in statement.names:
             if files := module.files_loaded(statement, alias):
                 found[alias] = Import(alias, "", Parts(), _with_packages(files, locator, module.path))
             else:
-                name = "" if getattr(statement, "level", 0) else start + alias.name
+                name = f"{current_path(source, alias.name)}.{alias.name}" if source else alias.name
+                name = "" if getattr(statement, "level", 0) else name
                 found[alias] = Import(alias, name, parts_imported(name, module.settings), ())
     return found
 

@@ -8,7 +8,7 @@ from posixpath import basename
 
 from dagfix_codemods.analysis.cost.imports import Import, import_of
 from dagfix_codemods.analysis.index.annotations import annotation_around, quoted_names
-from dagfix_codemods.analysis.index.calls import operator_name
+from dagfix_codemods.analysis.index.calls import operator_name, passed_to
 from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.timing.loading import loaders
@@ -17,6 +17,12 @@ from dagfix_codemods.libraries.packages import imported_for_effect
 
 #: What leaves every folder on `sys.path`, so that an import finds later what it finds now.
 _KEEPS_FOLDERS = ("append", "insert", "extend", "index", "count", "copy")
+CALLABLE = "python_callable"
+#: These call their function in the task's own process, and do no more with it.
+_CALLERS = tuple(
+    f"airflow.{name}"
+    for name in ("PythonOperator", "BranchPythonOperator", "ShortCircuitOperator", "PythonSensor")
+)
 
 
 def is_unread(module: Module, alias: ast.alias) -> bool:
@@ -67,8 +73,16 @@ def _keeps_folders(module: Module, path: ast.expr) -> bool:
     return False
 
 
+def task_callable(module: Module, read: ast.expr) -> ast.expr | None:
+    """The name or dotted name that starts with a read, if a stock operator gets it as its function."""
+    while isinstance(parent := module.parents[read], ast.Attribute):
+        read = parent
+    call, way = passed_to(module, read) or (None, None)
+    return read if call and way == CALLABLE and module.qualified(call.func) in _CALLERS else None
+
+
 def is_read_on_import(module: Module, alias: ast.alias) -> bool:
-    """Whether the file's top level uses an imported name for more than an annotation. A cheap filter."""
+    """Whether the file's top level uses an imported name in a way that no fix changes. A cheap filter."""
     symbol = module.scopes.symbol_of.get(alias)
     for read in symbol.reads if symbol else ():
         function = module.scopes.function(read)
@@ -78,6 +92,6 @@ def is_read_on_import(module: Module, alias: ast.alias) -> bool:
                 isinstance(above, ast.Call) and operator_name(module, above)
                 for above, _ in module.scopes.ancestors(read)
             )
-            if not makes_value and not never_runs_in_airflow(module, read):
+            if not (makes_value or never_runs_in_airflow(module, read) or task_callable(module, read)):
                 return True
     return symbol is None

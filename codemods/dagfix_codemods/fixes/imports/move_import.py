@@ -30,11 +30,16 @@ from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_air
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.steps import To, steps
 from dagfix_codemods.causes import Cause
-from dagfix_codemods.edits import Body, Edit, MakeProperty, Replace
+from dagfix_codemods.edits import AddWrapper, Body, Edit, MakeProperty, Replace
 from dagfix_codemods.fixes.cached_property import constructor_assignment, make_property
 from dagfix_codemods.fixes.imports.annotation_readers import require_unread, stated_outputs
 from dagfix_codemods.fixes.imports.helper_import import files_leaving, helper_objections
-from dagfix_codemods.fixes.imports.import_effects import is_imported_for_effect, is_unread, later_path_change
+from dagfix_codemods.fixes.imports.import_effects import (
+    is_imported_for_effect,
+    is_unread,
+    later_path_change,
+    task_callable,
+)
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
@@ -77,13 +82,15 @@ class _Move:
         self.places: list[Body | Span | None] = []
         self.functions: dict[Def, ast.expr] = {}
         self.homes: list[str] = []
+        self.is_wrapped = False
 
     def plan(self) -> Fix:
         module = self.module
         if refusal := next(self._objections(), None):
             raise Refused(refusal)
         for read in self.symbol.reads:
-            self._place(read)
+            if not self._in_wrapper(read):
+                self._place(read)
         for text in quoted_names(module).get(self.symbol.name, ()):
             if module.scopes.scope(text).lookup(self.symbol.name) is self.symbol:
                 self._place(text)
@@ -127,7 +134,7 @@ class _Move:
         inner = [import_of(helper, alias) for helper, statement in top for alias in statement.names]
         names = [each.name for each in (*self.imports, *inner) if each.name]
         yield from filter(None, [needed_from_import(module, self.symbol, names, self.functions)])
-        if not self.functions and not any(self.places):
+        if not (self.functions or any(self.places) or self.is_wrapped):
             return
         heavy = [
             each for each in (*self.imports, *inner) if each.parts and not each.name.startswith("airflow.")
@@ -194,6 +201,18 @@ class _Move:
             yield Refusal(
                 Cause.REBOUND, f"line {line} binds `{symbol.name}` again", "give each value a name of its own"
             )
+
+    def _in_wrapper(self, read: ast.expr) -> bool:
+        """Gives a task that has the name as its `python_callable` a function that holds the import."""
+        if not task_callable(self.module, read):
+            return False
+        from dagfix_codemods.fixes.imports.task_callables import wrap_callables
+
+        edits = wrap_callables(self.module, self.symbol).get(read, [])
+        self.edits += edits
+        self.homes += (edit.name for edit in edits if isinstance(edit, AddWrapper))
+        self.is_wrapped |= bool(edits)
+        return bool(edits)
 
     def _place(self, read: ast.expr) -> None:
         module = self.module

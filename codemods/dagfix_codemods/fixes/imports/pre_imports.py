@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.config import pre_imports_modules
+from dagfix_codemods.airflow.old_paths import TABLE_HOLDS_FROM, current_path
 from dagfix_codemods.analysis.cost.imports import Import, eager_imports, import_of, own_parts
 from dagfix_codemods.analysis.cost.late_imports import (
     SENSOR_BASE,
@@ -211,7 +212,8 @@ def _files_importing(project: Project, parts: Parts) -> Iterator[str]:
 
 
 def _imported_names(text: str) -> frozenset[str]:
-    return frozenset(f"{source}.{name}" if name else source for source, name in _IMPORT.findall(text))
+    found = _IMPORT.findall(text)
+    return frozenset(f"{current_path(source, name)}.{name}" if name else source for source, name in found)
 
 
 def _wanted(project: Project, held: Parts) -> Iterator[PreImport]:
@@ -239,7 +241,11 @@ def _wanted(project: Project, held: Parts) -> Iterator[PreImport]:
 
 def _is_needed(module: Module, each: Import) -> bool:
     """Whether the import stays, and its file cannot load without the provider."""
-    is_sure = _always_runs(module, module.parents[each.alias])
+    statement = module.parents[each.alias]
+    is_old_path = not each.name.startswith(getattr(statement, "module", ""))
+    if is_old_path and not module.settings.at_least(*TABLE_HOLDS_FROM):
+        return False
+    is_sure = _always_runs(module, statement)
     return is_sure and is_wanted(module, RULE, each.alias.lineno, None) and not can_move(module, each)
 
 
@@ -263,7 +269,7 @@ def _module_name(module: Module, each: Import) -> str:
 
     In `from a import b`, `b` is a module only if the table of costs has measured it as one.
     """
-    source: str | None = getattr(module.parents[each.alias], "module", None)
+    source = each.name.rpartition(".")[0] if isinstance(module.parents[each.alias], ast.ImportFrom) else ""
     return source if source and measured_parts(source) == measured_parts(each.name) else each.name
 
 

@@ -74,6 +74,11 @@ def saves_something(module: Module, parts: Parts) -> bool:
     return is_worthwhile(freed) and any(map(is_worthwhile, saved))
 
 
+def stays_loaded(module: Module, each: Import) -> bool:
+    """Whether a file goes on loading one of the project's modules, by another import that cannot move."""
+    return bool(each.files) and each.files[0] in staying_files(module.project, module.path)
+
+
 def is_held_by_provider(module: Module, parts: Parts) -> bool:
     """Whether the file's own operators load these parts anyway, as a pod's does `kubernetes`."""
     providers = (each.parts for each in eager_imports(module) if each.name.startswith("airflow."))

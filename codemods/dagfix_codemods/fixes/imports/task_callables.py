@@ -1,0 +1,145 @@
+"""Gives a task a function that imports and calls its `python_callable`, so that the import can move there.
+
+Airflow calls the new function just as it called the old, if the two have one name and take the same
+arguments, and neither is a generator or a coroutine. So the old one must be known: the project's own, or one
+that the table of imports lists.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from dagfix_codemods.analysis.dags.observers import may_see_tasks
+from dagfix_codemods.analysis.effects.changed_by_tests import Change, change_in_the_way
+from dagfix_codemods.analysis.index.calls import defaults, last_name
+from dagfix_codemods.analysis.index.project import Module, remembered
+from dagfix_codemods.analysis.index.scopes import Symbol
+from dagfix_codemods.analysis.index.tree import running
+from dagfix_codemods.analysis.uses.hidden_uses import sees_new_name
+from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
+from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
+from dagfix_codemods.analysis.uses.receivers import attribute_reads, files_reading, strings
+from dagfix_codemods.analysis.values.text import may_equal
+from dagfix_codemods.edits import AddWrapper, Edit, Replace
+from dagfix_codemods.fixes.imports.import_effects import CALLABLE, task_callable
+from dagfix_codemods.fixes.places import copy_import, first_line, first_remark_line, is_free, shares_line
+from dagfix_codemods.libraries.import_costs import takes_only_keywords
+from dagfix_codemods.source import literal
+
+
+class _Signature(NamedTuple):
+    name: str
+    parameters: str
+    #: How the wrapper passes them on.
+    arguments: str
+
+
+@remembered
+def wrap_callables(module: Module, symbol: Symbol) -> dict[ast.expr, list[Edit]]:
+    """The edits that wrap an imported name, for each read that gives it to a task and can be wrapped."""
+    given: dict[ast.expr, ast.expr] = {r: node for r in symbol.reads if (node := task_callable(module, r))}
+    groups: dict[str, list[ast.expr]] = {}
+    for read in sorted(given, key=module.source.span):
+        groups.setdefault(last_name(given[read]), []).append(read)
+    wrapped: dict[ast.expr, list[Edit]] = {}
+    for reads in groups.values():
+        if edits := _wrapped(module, symbol, [given[read] for read in reads]):
+            wrapped |= dict.fromkeys(reads, edits)
+    return wrapped
+
+
+def _wrapped(module: Module, symbol: Symbol, nodes: list[ast.expr]) -> list[Edit]:
+    source, called = module.source, ast.unparse(nodes[0])
+    signature = _signature(module, nodes[0])
+    if signature is None or any(ast.unparse(node) != called for node in nodes):
+        return []
+    name = signature.name
+    takes_its_place = called == name and symbol.scope is module.scopes.top and len(nodes) == len(symbol.reads)
+    if not takes_its_place and (not is_free(module, name) or sees_new_name(module, name, module.scopes.top)):
+        return []
+    local = f"_{name}" if takes_its_place else symbol.name
+    statement = [above for above, _ in module.scopes.ancestors(nodes[0])][-2]
+    is_hidden = local in signature.arguments.replace("*", " ").replace(",", " ").replace("=", " ").split()
+    if is_hidden or shares_line(source, source.span(statement)):
+        return []
+    if _may_be_inspected(module) or any(_may_be_replaced(module, n) for n in {name, last_name(nodes[0])}):
+        return []
+    code = (
+        f"def {name}({signature.parameters}):\n"
+        f'{source.indent}"""Import `{called}` only when the task runs."""\n'
+        f"{source.indent}return {local if takes_its_place else called}({signature.arguments})\n"
+    )
+    use = source.span(nodes[0])
+    offset = source.line_start(first_remark_line(source, first_line(statement)))
+    imports = [copy_import(module, alias, use) for alias in symbol.bindings if isinstance(alias, ast.alias)]
+    if takes_its_place:
+        imports = [each._replace(clause=f"{name} as {local}") for each in imports]
+    names = [Replace(module.path, source.span(node), name) for node in nodes if not takes_its_place]
+    return [AddWrapper(module.path, offset, use, name, code), *imports, *names]
+
+
+def _signature(module: Module, node: ast.expr) -> _Signature | None:
+    """What a wrapper must take, for Airflow to pass it what it passes the function itself."""
+    own = module.defined_as(node)
+    if own is None:
+        name = module.qualified(node)
+        return (
+            _Signature(name.rpartition(".")[2], "**context", "**context")
+            if takes_only_keywords(name)
+            else None
+        )
+    function = own.node
+    if not isinstance(function, ast.FunctionDef) or function.decorator_list:
+        return None
+    if any(isinstance(n, (ast.Yield, ast.YieldFrom)) for line in function.body for n in running(line)):
+        return None
+    taken = function.args
+    if taken.kwarg:
+        rest = "*op_args, **op_kwargs" if taken.posonlyargs or taken.args or taken.vararg else "**context"
+        return _Signature(function.name, rest, rest)
+    # Airflow passes only the keywords that the function names.
+    values = defaults(taken)
+    if taken.posonlyargs or taken.vararg or taken.kwonlyargs:
+        return None
+    if not all(isinstance(value, ast.Constant) for value in values.values()):
+        return None
+    spelt = (f"{a.arg}={_written(module, values[a])}" if a in values else a.arg for a in taken.args)
+    return _Signature(function.name, ", ".join(spelt), ", ".join(each.arg for each in taken.args))
+
+
+def _written(module: Module, constant: ast.expr) -> str:
+    value = ast.literal_eval(constant)
+    return literal(value, module.source.quote) if isinstance(value, str) else ast.unparse(constant)
+
+
+@remembered
+def _may_be_inspected(module: Module) -> bool:
+    """Whether the project's code or tests may take the function from one of a file's tasks."""
+    project, path = module.project, module.path
+    readers = (each for each in files_reading(project, CALLABLE) if may_see_tasks(project, each, path))
+    return (
+        any(attribute_reads(reader, CALLABLE) for reader in project.live_modules(readers))
+        or bool(templates_reading(project, CALLABLE))
+        or any(tests_reaching(project, path, CALLABLE))
+        or any(test.keeps_serialized_dags for test in tests_reaching(project, path, "Serializ"))
+    )
+
+
+def _may_be_replaced(module: Module, name: str) -> bool:
+    """Whether a function of this name may be another one when the task runs than when the file is parsed."""
+
+    def replaces(_: ProjectTest, change: Change) -> bool:
+        return may_equal(change.target.rpartition(".")[2], name)
+
+    return _is_assigned(module, name) or bool(change_in_the_way(module, replaces))
+
+
+def _is_assigned(module: Module, name: str) -> bool:
+    """Whether the project's code may set an attribute of this name, on a module or on anything else."""
+    project = module.project
+    return any(
+        any(not isinstance(node.ctx, ast.Load) for node in other.scopes.attributes.get(name, ()))
+        or (name in strings(other) and "setattr" in other.source.text)
+        for other in project.live_modules(project.containing(f".{name}", f'"{name}"', f"'{name}'"))
+    )

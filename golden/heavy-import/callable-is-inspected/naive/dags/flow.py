@@ -1,0 +1,13 @@
+from airflow import DAG
+from airflow.operators.python import PythonOperator
+
+
+def total(**context):
+    from ledgers import total as _total
+
+    return _total(**context)
+
+
+with DAG("flow", schedule=None):
+    count = PythonOperator(task_id="total", python_callable=total)
+    count.doc_md = count.python_callable.__doc__

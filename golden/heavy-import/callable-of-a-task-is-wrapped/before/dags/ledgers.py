@@ -1,0 +1,17 @@
+import pandas as pd
+
+
+class Ledger(pd.DataFrame):
+    pass
+
+
+def total(**context):
+    return [context["ti"].task_id, context["unit"], len(Ledger({"fare": [1, 2]}))]
+
+
+def scaled(fare, run_id, unit="EUR", factor=2):
+    return [fare * factor, unit, bool(run_id)]
+
+
+def pick(*choices, **context):
+    return choices[0]

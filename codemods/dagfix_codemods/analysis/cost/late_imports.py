@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 
-from dagfix_codemods.analysis.cost.processor import WORTHWHILE_SWEEP_MS, plugin_files, pre_importers
+from dagfix_codemods.analysis.cost.processor import plugin_files, pre_importers
 from dagfix_codemods.analysis.index.project import Module, Project
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.regex import regex
@@ -18,7 +18,9 @@ _PYTHON_OPERATORS = "airflow.providers.standard.operators.python"
 _PYTHON_DECORATOR = "airflow.providers.standard.decorators.python"
 STANDARD_MODULES = _PYTHON_OPERATORS, _PYTHON_DECORATOR
 _OLD_PATH = "airflow.operators.python"
-SENSOR_BASE, SENSOR_BASE_MS = "airflow.sensors.base", 4
+SENSOR_BASE, SENSOR_BASE_MS = "airflow.sensors.base", 1
+#: From this many DAG files on, that is worth a line.
+_MANY_FILES = 25
 _MAY_LOAD = regex(r"@task\b(?!\.)|airflow\.operators\.python import")
 
 
@@ -33,13 +35,13 @@ def files_loading_sensors(project: Project) -> list[str]:
 
     def find() -> list[str]:
         layout, is_on_2 = project.layout, project.settings.at_least(2, 6) and not project.settings.may_be(3)
-        if not is_on_2 or len(layout.scanned) * SENSOR_BASE_MS < WORTHWHILE_SWEEP_MS:
+        if not is_on_2 or len(layout.scanned) < _MANY_FILES:
             return []
         holders = (*pre_importers(project), *map(project.text, plugin_files(project)))
         if any("sensor" in text or "airflow.decorators" in text for text in holders):
             return []
         paths = sorted(filter(layout.defines_dag, layout.scanned))
-        return paths if len(paths) * SENSOR_BASE_MS >= WORTHWHILE_SWEEP_MS else []
+        return paths if len(paths) >= _MANY_FILES else []
 
     return project.fact("loading sensors", find)
 

@@ -15,6 +15,25 @@ DATA_MEMBERS = frozenset({"conf", "params", "xcom_pull", "var", "conn", "templat
 BAG_CONTENTS = ("dags", "dag_ids", "get_dag", "process_file")
 #: The ways from a DAG or a task to other tasks.
 TASK_FINDERS = ("tasks", "task_dict", "get_task", "roots", "leaves", "upstream_list", "downstream_list")
+#: The ways to tasks whose names are too common to mean that on any object outside a test.
+TASK_LISTERS = (
+    *("children", "topological_sort", "get_child_by_label", "get_roots", "get_leaves", "iter_tasks"),
+    *("get_direct_relatives", "get_flat_relatives", "task_group", "task_group_dict", "get_task_group_dict"),
+)
+#: The attributes of a task or a task group that hold no template field.
+STRUCTURE_ATTRIBUTES = frozenset(
+    """
+    task_id node_id label dag dag_id group_id task_type operator_name operator_class __class__
+    upstream_task_ids downstream_task_ids upstream_group_ids downstream_group_ids is_setup is_teardown
+    is_mapped task_display_name
+    owner email email_on_failure email_on_retry retries retry_delay retry_exponential_backoff max_retry_delay
+    start_date end_date depends_on_past wait_for_downstream trigger_rule execution_timeout sla timeout mode
+    poke_interval soft_fail deferrable pool pool_slots queue priority_weight priority_weight_total weight_rule
+    max_active_tis_per_dag max_active_tis_per_dagrun executor executor_config resources run_as_user params
+    do_xcom_push multiple_outputs inlets outlets doc doc_md tooltip ui_color template_ext python_callable
+    on_failure_callback on_success_callback on_retry_callback on_execute_callback on_skipped_callback
+    """.split()  # noqa: SIM905
+)
 #: The methods of a DagBag, a DAG, a task group or a task that run none of a task's code.
 INSPECTING_METHODS = frozenset(
     {

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 
 from dagfix_codemods.analysis.index.calls import (
     callee,
@@ -15,6 +16,7 @@ from dagfix_codemods.analysis.index.calls import (
     decorator_name,
     decorator_names,
     find_method,
+    last_name,
     lineage,
     parameter,
     unknown_decorators,
@@ -28,8 +30,12 @@ from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.loading import loaders
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of, loads_in
+from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
+from dagfix_codemods.analysis.uses.receivers import is_unresolved
+from dagfix_codemods.analysis.uses.suite_flow import next_holders
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import kind_of, returned_values
+from dagfix_codemods.analysis.values.steps import Step, To
 from dagfix_codemods.libraries.calls import Kind
 from dagfix_codemods.libraries.packages import is_standard
 
@@ -37,6 +43,9 @@ _IN_AIRFLOW = MAYBE_PARSE | When.TASK | When.ISOLATED
 _LEADS_THERE = Role.CALL, Role.ESCAPE, Role.NAMESAKE
 #: The standard library's context managers that can swallow an error.
 _SWALLOWING = ("contextlib.suppress", "contextlib.ExitStack", "contextlib.AsyncExitStack", "unittest.")
+_EXPECTS = ("raises", "assertRaises")
+#: A test that lets an import fail holds one of these.
+_TOLERATES = ("except", "suppress", "skip", "xfail", *_EXPECTS)
 _NO_FAILURES = ("AirflowSkip", "AirflowReschedule")
 #: With these options, a retry decorator returns once it gives up.
 _GIVES_UP_QUIETLY = ("retry_error_callback", "raise_on_giveup", None)
@@ -84,16 +93,63 @@ def handler_above(start: Site) -> Site | None:
 
 
 def import_handler(project: Project, path: str) -> tuple[str, int] | None:
-    """The file and line of a handler that lets an import of this file fail, in a parse or in a task."""
+    """The file and line of a handler that lets an import of this file fail, in a parse, a task or a test."""
 
     def find() -> tuple[str, int] | None:
         for target in (path, *sorted(loaders(project, path))):
             for place in project.fact(("guards", target), partial(_guards_of_imports, project, target)):
                 if not _has_surely_imported(project, place[0], path):
                     return place
-        return None
+        tests = tests_reaching(project, path, *_TOLERATES)
+        guards = (guard for test in tests for guard in _guards_in_test(test, path))
+        return next(((module.path, node.lineno) for module, node in guards), None)
 
     return project.fact(("import handler", path), find)
+
+
+def _guards_in_test(test: ProjectTest, path: str) -> Iterator[Site]:
+    """What makes a test expect a file's import to fail, or skip code that it would otherwise run."""
+    loads = test.loads_of(path)
+    skips = test.select(_skips_for_a_dag) if not set(test.bags).isdisjoint(loads) else []
+    for module, node in loads:
+        handler = handler_around(module, node)
+        while handler and _is_plain_fixture(test, module, handler):
+            handler = handler_around(module, handler)
+        managers = (item.context_expr for item in getattr(handler, "items", ()))
+        if any(last_name(getattr(each, "func", each)).startswith(_EXPECTS) for each in managers):
+            yield Site(module, node)
+        elif handler or module.qualified(getattr(node, "func", node)) == "pytest.importorskip":
+            skips.append(Site(module, node))
+        elif function := module.scopes.function(node):
+            calls = next_holders(module, Step(To.RETURNED, function), test.modules) or ()
+            loads += (call for call in calls if type(call.node) is ast.Call and call not in loads)
+    if skips and test.runs(path):
+        yield skips[0]
+
+
+def _is_plain_fixture(test: ProjectTest, module: Module, block: ast.AST) -> bool:
+    """Whether each manager of a `with` lets errors through, or comes from a fixture that holds no handler."""
+
+    def is_plain(manager: ast.expr) -> bool:
+        name = last_name(getattr(manager, "func", manager))
+        fixtures = [site for site in test.code if isinstance(site.node, Def) and site.node.name == name]
+        yields = [(home, n) for home, each in fixtures for n in walk(each) if isinstance(n, ast.Yield)]
+        return _lets_errors_through(module, manager) or (
+            bool(yields) and not any(starmap(handler_around, yields))
+        )
+
+    return isinstance(block, ast.With) and all(is_plain(item.context_expr) for item in block.items)
+
+
+def _skips_for_a_dag(module: Module) -> list[ast.expr]:
+    """The skips whose condition may look at a DagBag, which keeps a file's error and does not raise it."""
+    found: list[ast.expr] = []
+    for call in module.scopes.calls:
+        if last_name(call.func).startswith(("skip", "xfail")):
+            tests = (each.test for each, _ in module.scopes.ancestors(call) if isinstance(each, ast.If))
+            names = (n for test in (*call.args[:1], *tests) for n in walk(test) if type(n) is ast.Name)
+            found += [call] if any(is_unresolved(module, name) for name in names) else []
+    return found
 
 
 def _has_surely_imported(project: Project, importer: str, path: str) -> bool:
@@ -153,6 +209,8 @@ def _always_fails(module: Module, block: list[ast.stmt]) -> bool:
     match block[-1:]:
         case [ast.Raise(error)]:
             return error is None or _is_failure(module, error)
+        case [ast.Expr(ast.Call(func))] if module.project.layout.is_test(module.path):
+            return last_name(func) == "fail"
         case [ast.If(_, body, otherwise)]:
             return _always_fails(module, body) and _always_fails(module, otherwise)
     return False
@@ -212,7 +270,8 @@ def _argument_for(given: ast.arg, module: Module, call: ast.AST) -> Site | None:
 
 
 def _is_known_manager(name: str) -> bool:
-    return name.startswith("airflow.") or (is_standard(name) and not name.startswith(_SWALLOWING))
+    is_plain = is_standard(name) and not name.startswith(_SWALLOWING)
+    return is_plain or name.startswith(("airflow.", "unittest.mock."))
 
 
 def _only_wraps(module: Module, decorator: ast.expr) -> bool:

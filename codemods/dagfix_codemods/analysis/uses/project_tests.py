@@ -152,8 +152,7 @@ class ProjectTest:
 
         Only serializing one is not that.
         """
-        results = (steps(*site)[0] for site in self.select(_serializations))
-        return any(step.to in (To.ASSIGNED, To.TESTED, To.RETURNED) for step in results)
+        return not all(_is_thrown_away(*site) for site in self.select(_serializations))
 
     @cached_property
     def _bag_reads(self) -> list[Site]:
@@ -340,6 +339,14 @@ def _serializations(module: Module) -> list[ast.expr]:
         if re.match(r"airflow\.\w*Serializ\w+\.(?:to_|serialize)", name)
         for call in calls
     ]
+
+
+def _is_thrown_away(module: Module, result: ast.expr) -> bool:
+    """Whether a serialized DAG is dropped, perhaps after `json.dumps` or Airflow has tried it."""
+    step = steps(module, result)[0]
+    if step.to is To.ARGUMENT and module.qualified(step.node.func).startswith(("json.dumps", "airflow.")):
+        return _is_thrown_away(module, step.node)
+    return step.to is To.DROPPED or isinstance(step.node, ast.Assert)
 
 
 def _loader_calls(module: Module) -> list[ast.expr]:

@@ -19,6 +19,7 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
+from dagfix_codemods.analysis.uses.project_tests import tests_mentioning, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.kinds import kind_of
@@ -160,6 +161,7 @@ class _Planner:
                 found += theirs if theirs is not None and child.module is module else [None]
         functions = [function for function in dict.fromkeys(found) if function]
         fits = None not in found and all(_fits(movable, function) for function in functions)
+        fits = fits and not (functions and _is_shared_in_a_test(movable))
         return sorted(functions, key=lambda function: function.lineno) if fits else None
 
     def plan(self) -> Deferral:
@@ -297,6 +299,15 @@ def _is_worth_keeping(movable: Movable) -> bool:
     return len(movable.symbols) == 1 and bool(
         has_comment or is_object or isinstance(value, (ast.Dict, ast.List))
     )
+
+
+def _is_shared_in_a_test(movable: Movable) -> bool:
+    """Whether a test may run tasks in one process, where each finds the object as the last one left it."""
+    module = movable.module
+    has_tests = bool(tests_mentioning(module.project, ""))
+    if not has_tests or not any(changes_through(read for each in movable.family() for read in each.late)):
+        return False
+    return any(test.runs(module.path) for test in tests_reaching(module.project, module.path, ""))
 
 
 def _early_change(movable: Movable) -> Site | None:

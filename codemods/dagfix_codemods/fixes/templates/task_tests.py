@@ -6,33 +6,64 @@ import ast
 from collections.abc import Iterable
 from posixpath import basename
 
-from dagfix_codemods.airflow.context import CALLABLE_ATTRIBUTES, TASK_FINDERS
+from dagfix_codemods.airflow.context import CALLABLE_ATTRIBUTES, TASK_FINDERS, TASK_LISTERS
 from dagfix_codemods.analysis.index.calls import is_self, is_super_call, last_name, lineage, operator_name
 from dagfix_codemods.analysis.index.locate import stem
-from dagfix_codemods.analysis.index.project import Definition, Module, remembered
-from dagfix_codemods.analysis.uses.fakes import fakes_module_of
+from dagfix_codemods.analysis.index.project import Definition, Module, Site, holds_any, remembered
+from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.uses.fakes import fakes_module_of, runs_at_start
 from dagfix_codemods.analysis.uses.project_tests import (
     HARMLESS_METHODS,
     PYTEST_FIXTURES,
     ProjectTest,
+    suite_files,
     tests_reaching,
 )
 from dagfix_codemods.analysis.uses.receivers import is_unresolved, unresolved_attributes
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.watched_mocks import is_mock_watched, patches_of
+from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.fixes.templates.task_uses import use_beyond_structure
 
 _OF_DAGS = ("tasks", "task_dict", "get_task")
 #: These have Airflow render a task with its whole context, as in a real run.
 _REAL_RUNS = ("test", "run")
+#: A patch of where Variables and connections come from names one of these.
+_SOURCES = ("Variable", "variable", "Connection", "get_connection", "BaseHook", "secrets")
 _SEE_NO_TEMPLATE = HARMLESS_METHODS.union(CALLABLE_ATTRIBUTES, _REAL_RUNS, ["exec_module"])
 
 
 @remembered
 def any_field_reader(module: Module) -> str | None:
-    """A test that may call an unknown method of one of a module's tasks, or mock its operator and look."""
-    words = (*(f".{name}" for name in TASK_FINDERS), basename(stem(module.path)), "patch", "modules")
+    """A test that may do more with one of a module's tasks than look at its structure, or really run it."""
+    attributes = (f".{name}" for name in (*TASK_FINDERS, *TASK_LISTERS, *_REAL_RUNS))
+    words = (*attributes, basename(stem(module.path)), "patch", "modules")
+    checks = (_calls_method, use_beyond_structure, _watches_operator, _runs_with_own_values)
     tests = tests_reaching(module.project, module.path, *words)
-    return next((t.path for t in tests if _calls_method(t, module) or _watches_operator(t, module)), None)
+    return next((test.path for test in tests if any(check(test, module) for check in checks)), None)
+
+
+def _runs_with_own_values(test: ProjectTest, module: Module) -> bool:
+    """Whether a test has Airflow run a task while a look-up may be replaced.
+
+    A template fetches in a way of its own, so only values in the environment or the database surely reach it.
+    """
+    if not test.select(_real_runs):
+        return False
+    project = module.project
+    others = (path for path in suite_files(project) if project.text_fact(path, holds_any, _SOURCES))
+    lasting = (
+        Site(home, patch)
+        for home in filter(None, map(project.module_or_none, others))
+        for patch in patch_targets(home)
+        if runs_at_start(home, patch) and not isinstance(home.parents[patch], (Def, ast.ClassDef))
+    )
+    targets = (patch_targets(home)[patch] for home, patch in (*patches_of(test), *lasting))
+    return any(holds_any(target, _SOURCES) or not target.strip(f"{UNKNOWN}.") for target in targets)
+
+
+def _real_runs(module: Module) -> list[ast.expr]:
+    return [read for name in _REAL_RUNS for read in unresolved_attributes(module, name)]
 
 
 def _calls_method(test: ProjectTest, module: Module) -> bool:
@@ -51,7 +82,7 @@ def _calls_method(test: ProjectTest, module: Module) -> bool:
 
 @remembered
 def _task_finders(module: Module) -> list[ast.expr]:
-    return [read for name in TASK_FINDERS for read in unresolved_attributes(module, name)]
+    return [read for name in (*TASK_FINDERS, *TASK_LISTERS) for read in unresolved_attributes(module, name)]
 
 
 @remembered

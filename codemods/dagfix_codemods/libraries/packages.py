@@ -116,6 +116,8 @@ _FOR_EFFECT = _names(
     chromedriver_binary ddtrace eventlet gevent pip_system_certs pysqlite3 sklearnex
     """
 )
+#: The colour maps that a package, which is imported for its own sake, adds to Matplotlib's.
+_REGISTERED = {"seaborn": _names("rocket mako flare crest vlag icefire")}
 _COME_WITH_AIRFLOW = _names("airflow requests urllib3 httpx")
 _OPTIONS = {
     "pandas": _names("pandas.set_option pandas.options"),
@@ -158,6 +160,11 @@ def parts_imported(module: str, settings: Settings) -> Parts:
 def imported_for_effect(module: str) -> bool:
     """Whether code that never names this module may still depend on its having been imported."""
     return not _FOR_EFFECT.isdisjoint(enclosing(module))
+
+
+def names_registered_by(module: str) -> list[str]:
+    """The names by which other packages find what importing this one has added to them."""
+    return sorted(_REGISTERED.get(module.partition(".")[0], ()))
 
 
 def registers_nothing(module: str) -> bool:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from dagfix_codemods.settings import Version
-from tests.support.one_task import causes, outcome
+from dagfix_codemods.settings import Settings, Version
+from tests.support import golden
+from tests.support.one_task import causes, flow, outcome
 
 CLEAN = "import pandas\ndef clean(rows: pandas.Series) -> pandas.Series:\n    return rows\n"
 METHOD = "import acme\nimport pandas\n%s\n    def clean(self, rows: pandas.Series):\n        return rows\n"
@@ -100,3 +101,33 @@ def test_a_class_is_followed_into_a_task_s_function(use, is_read):
 )
 def test_outputs_that_airflow_could_not_infer_are_not_stated(top):
     assert causes(outcome(f"import pandas\n{top}", "pass")) == {"annotation-is-read"}
+
+
+def with_lazy_annotations(top):
+    text = "from __future__ import annotations\n" + flow(f"import functools, pandas\n{top}", "pass")
+    return golden.fix({"dags/flow.py": text}, Settings())
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "@task\ndef sums() -> dict[Year, pandas.Series]: ...\nclass Year: ...",
+        "@task\ndef sums() -> dict[Unbound, pandas.Series]: ...",
+        "@task\ndef sums() -> dict['Year', pandas.Series]: ...",
+        "Years = list['Year']\n@task\ndef sums() -> dict[Years, pandas.Series]: ...",
+        "@task\ndef sums() -> dict[int, pandas.Series[float]]: ...",
+        "@task\ndef sums() -> dict[int, pandas.array | None]: ...",
+        "def build():\n    from a import Year\n    @task\n    def sums() -> dict[Year, pandas.Series]: ...",
+        "def boxed(work):\n    def run() -> dict:\n        return {'a': work()}\n    return run\n"
+        "@task\n@boxed\ndef sums() -> pandas.Series: ...",
+    ],
+)
+def test_outputs_are_stated_only_where_inference_is_certain(top):
+    result = with_lazy_annotations(top)
+    assert (result.changes, "annotation-is-read" in causes(result)) == ({}, True)
+
+
+@pytest.mark.parametrize("values", ["pandas.Series", "list[pandas.Series]", "pandas.Series | None"])
+def test_outputs_are_stated_for_a_dict_of_names_that_are_bound(values):
+    result = with_lazy_annotations(f"class Year: ...\n@task\ndef sums() -> dict[Year, {values}]: ...")
+    assert "@task(multiple_outputs=True)" in result.changes["dags/flow.py"]

@@ -169,3 +169,17 @@ def test_a_file_that_is_named_after_its_package_imports_the_package():
     for text, meant in (("from furl import furl\n", "furl.furl"), ("def furl(): ...\n", "")):
         module = module_of("from furl import furl\nfurl", {"dags/lib/furl.py": text})
         assert module.qualified(find(module, "furl")) == meant
+
+
+@pytest.mark.parametrize(
+    ("top", "result", "body", "moves"),
+    [
+        ("", "str(pandas.Series([1]))", "return mean()", True),
+        ("", "pandas.Series([1])", "mean()", True),
+        ("", "pandas.Series([1])", "return mean()", False),
+        ("import pickle\n", "pandas.Series([1]).to_pickle('a')", "mean()", False),
+    ],
+)
+def test_a_helper_s_option_stays_if_another_task_may_get_its_objects(top, result, body, moves):
+    helper = f"import pandas\npandas.set_option('display.precision', 1)\ndef mean():\n    return {result}\n"
+    assert bool(outcome(top + IMPORT, body, {"dags/fares.py": helper}).changes) == moves

@@ -7,6 +7,7 @@ from tests.support import golden
 from tests.support.one_task import (
     assert_fixed,
     assert_left_alone,
+    causes,
     outcome,
 )
 
@@ -122,3 +123,32 @@ def test_a_licence_stays_above_the_first_import():
 )
 def test_an_import_is_found_only_as_a_global(body):
     assert outcome("import pandas\ndef other():\n    return pandas", body).changes == {}
+
+
+INSERT = "import os, sys\nsys.path.insert(0, %s)\n"
+BESIDE = "os.path.dirname(__file__) + '/%s'"
+
+
+@pytest.mark.parametrize(
+    ("top", "others", "stays"),
+    [
+        ("import duckdb\n" + INSERT % (BESIDE % "lib"), {"dags/lib/duckdb.py": ""}, True),
+        ("import duckdb\n" + INSERT % "os.getenv('LIB')", {"dags/lib/duckdb/__init__.py": ""}, True),
+        (
+            "import duckdb\nimport boot",
+            {"dags/lib/duckdb.py": "", "dags/boot.py": INSERT % (BESIDE % "lib")},
+            True,
+        ),
+        ("import pandas as duckdb\n" + INSERT % (BESIDE % "lib"), {"dags/lib/numpy.py": ""}, True),
+        ("import duckdb\n" + INSERT % (BESIDE % "other"), {"dags/lib/duckdb.py": ""}, False),
+        ("import duckdb\n" + INSERT % (BESIDE % "lib"), {"dags/lib/duckdb/tables.py": ""}, False),
+    ],
+)
+def test_a_later_folder_on_the_path_may_hide_a_package(top, others, stays):
+    assert ("conditional-import" in causes(outcome(top, "return duckdb.__version__", others))) == stays
+
+
+@pytest.mark.parametrize(("colours", "stays"), [("rocket", True), ("mako_r", True), ("viridis", False)])
+def test_another_function_may_name_what_an_import_registers(colours, stays):
+    top = f"import seaborn\n@task\ndef draw(axes):\n    axes.imshow([[1]], cmap='{colours}')"
+    assert ("side-effect" in causes(outcome(top, "seaborn.heatmap([[1]], cmap='flare')"))) == stays

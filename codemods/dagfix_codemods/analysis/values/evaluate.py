@@ -199,6 +199,9 @@ def _evaluate(value: Value, depth: int, literals: list[str] | None) -> str | lis
             return text(path)
         case ast.Call(_, [path]) if name == "os.path.basename":
             return posixpath.basename(text(path))
+        case ast.Call(_, [path]) if name == "os.path.dirname":
+            folder, last = posixpath.split(text(path))
+            return UNKNOWN if UNKNOWN in last else folder
         case ast.Call(_, [path]) if name == "os.path.splitext":
             return list(posixpath.splitext(text(path)))
         case ast.Attribute(path, "name" | "stem" as part):

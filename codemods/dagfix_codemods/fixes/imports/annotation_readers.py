@@ -8,7 +8,7 @@ from itertools import chain
 
 from dagfix_codemods.analysis.effects.execution import calls_made
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
-from dagfix_codemods.analysis.index.annotations import Annotation, annotation_around
+from dagfix_codemods.analysis.index.annotations import Annotation, annotation_around, annotations_are_lazy
 from dagfix_codemods.analysis.index.calls import (
     argument,
     callee,
@@ -25,7 +25,7 @@ from dagfix_codemods.analysis.index.project import Module, Site, mentions
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users
-from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
+from dagfix_codemods.analysis.timing.when import builds_graph
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.causes import Cause
@@ -45,6 +45,7 @@ _NO_MAPPINGS = (
     *("builtins.list", "builtins.tuple", "typing.List", "typing.Tuple", "typing.Optional", "numpy.ndarray"),
     *("pandas.DataFrame", "pandas.Series", "polars.DataFrame", "geopandas.GeoDataFrame", "pyarrow.Table"),
 )
+_GENERICS = ("builtins.", "typing.", "collections.")
 _ADVICE = "drop the annotation, or use a plainer type"
 
 
@@ -120,17 +121,40 @@ def _stated_outputs(returns: Site, maker: Site) -> AddArgument | None:
     is_plain = home.qualified(getattr(made, "func", made)) == "airflow.task"
     name = module.qualified(node.value if isinstance(node, ast.Subscript) else node)
     is_known = name in (*_MAPPINGS, *_NO_MAPPINGS) or isinstance(node, ast.BinOp)
-    # Airflow infers nothing if a wrapper hides the annotation, or a name in it is not bound.
-    function = module.parents[node]
-    symbols = filter(None, map(module.scopes.symbol_of.get, walk(node)))
-    is_hidden = (isinstance(function, Def) and unknown_decorators(module, function)) or any(
-        never_runs_in_airflow(module, binding) for symbol in symbols for binding in symbol.bindings
-    )
-    if name in _MAPPINGS and is_hidden:
+    # Airflow reads the outermost wrapper's annotation, and infers nothing if it cannot evaluate it.
+    decorators = module.parents[node].decorator_list
+    if decorators[decorators.index(made) + 1 :] if made in decorators else decorators:
+        return None
+    if name in _MAPPINGS and not _surely_evaluates(module, node):
         return None
     if not (is_plain and is_known) or (isinstance(made, ast.Call) and has_unpacked_arguments(made)):
         return None
     return AddArgument(home.path, home.source.span(made), "multiple_outputs", str(name in _MAPPINGS))
+
+
+def _surely_evaluates(module: Module, node: ast.expr) -> bool:
+    """Whether `get_type_hints` can evaluate a part of an annotation, as its function is defined."""
+    is_text = annotations_are_lazy(module)
+    match node:
+        case ast.Constant(value):
+            return not isinstance(value, str)
+        case ast.Tuple(parts) | ast.List(parts):
+            return all(_surely_evaluates(module, part) for part in parts)
+        case ast.Subscript(first, second) | ast.BinOp(first, _, second):
+            # Others may be subscripted, or joined by `|`, only in the eyes of a type checker.
+            types = [first] if isinstance(node, ast.Subscript) else [first, second]
+            names = (module.qualified(each) for each in types if isinstance(each, (ast.Name, ast.Attribute)))
+            works = not is_text or all(
+                name.startswith(_GENERICS) or (name in _NO_MAPPINGS and types[1:]) for name in names
+            )
+            return works and _surely_evaluates(module, first) and _surely_evaluates(module, second)
+        case ast.Name() | ast.Attribute() if module.qualified(node) or module.defined_as(node):
+            symbols = filter(None, map(module.scopes.symbol_of.get, walk(node)))
+            statements = (
+                module.scopes.statement(binding) for symbol in symbols for binding in symbol.bindings
+            )
+            return all(each in module.tree.body and each.lineno < node.lineno for each in statements)
+    return False
 
 
 def _task_makers(module: Module, function: Def) -> list[Site]:

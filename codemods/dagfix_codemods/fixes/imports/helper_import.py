@@ -33,9 +33,10 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Package, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running, walk
+from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
 from dagfix_codemods.analysis.uses.uses import uses
-from dagfix_codemods.analysis.values.kinds import is_immutable
+from dagfix_codemods.analysis.values.kinds import is_immutable, returned_values
 from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.import_effects import is_imported_for_effect, is_read_on_import, is_unread
@@ -47,6 +48,8 @@ from dagfix_codemods.libraries.packages import is_heavy, is_standard, package_co
 from dagfix_codemods.model import Refusal
 
 _STEP = "move that set-up into a function"
+#: The standard library's ways to get an object of any package.
+_LOADS_OBJECTS = ("pickle", "shelve", "multiprocessing")
 _CORE_PROVIDER = "airflow.providers.standard."
 
 
@@ -179,9 +182,21 @@ def _other_user(module: Module, helper: Module, package: str) -> str | None:
             name = each.name
             is_core = name.startswith("airflow") and not {"hooks", "providers"} & {*name.split(".")}
             is_apart = is_measured(name) and package not in {*each.parts, name.partition(".")[0]}
-            if name and not (is_standard(name) or is_core or name.startswith(_CORE_PROVIDER) or is_apart):
+            is_plain = is_standard(name) and not name.startswith(_LOADS_OBJECTS)
+            if name and not (is_plain or is_core or name.startswith(_CORE_PROVIDER) or is_apart):
                 return other.path
-    return None
+    return next((user.module.path for user in _results_to_xcom(helper)), None)
+
+
+def _results_to_xcom(helper: Module) -> Iterator[Site]:
+    """Where an object that a helper gives may go to XCom, and so to a task that never imports the helper."""
+    for function in (node for node in helper.scopes.of if isinstance(node, Def)):
+        results = returned_values(helper, function)
+        if results is None or not all(is_immutable(*each) for each in results):
+            for role, site in callers(helper, function):
+                is_dropped = isinstance(site.module.parents[site.node], ast.Expr)
+                if role is not Role.CALL or (site.module is not helper and not is_dropped):
+                    yield site
 
 
 @remembered

@@ -39,6 +39,7 @@ from dagfix_codemods.fixes.imports.import_effects import (
     is_unread,
     later_path_change,
     task_callable,
+    user_of_registered_name,
 )
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
@@ -134,6 +135,9 @@ class _Move:
         inner = [import_of(helper, alias) for helper, statement in top for alias in statement.names]
         names = [each.name for each in (*self.imports, *inner) if each.name]
         yield from filter(None, [needed_from_import(module, self.symbol, names, self.functions)])
+        if user := user_of_registered_name(module, names, self.functions):
+            reason = f"{user.seen_from(module)} names what only this import may register"
+            yield Refusal(Cause.SIDE_EFFECT, reason, "import the package in that function too")
         if not (self.functions or any(self.places) or self.is_wrapped):
             return
         heavy = [

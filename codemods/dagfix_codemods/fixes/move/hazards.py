@@ -43,7 +43,16 @@ from dagfix_codemods.model import Refusal
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
-_HOOKS = ("pre_execute", "on_execute_callback", ".run_if", ".skip_if", "user_defined_")
+_HOOKS = (
+    "pre_execute",
+    "on_execute_callback",
+    ".run_if",
+    ".skip_if",
+    "user_defined_",
+    "jinja_environment_kwargs",
+    "def render_template",
+    "macros =",
+)
 
 
 @remembered

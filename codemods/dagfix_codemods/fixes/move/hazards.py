@@ -188,6 +188,10 @@ def _returns_its_argument(module: Module, function: Def) -> bool:
 
 
 def handled_error(handler: Site, viewer: Module) -> Refusal:
+    if isinstance(handler.node, (ast.With, ast.expr)):
+        kind = "`with`" if isinstance(handler.node, ast.With) else "decorator"
+        reason = f"the {kind} at {handler.seen_from(viewer)} may swallow a failure that would now fail a task"
+        return Refusal(Cause.ERROR_IS_HANDLED, reason, "fetch it outside, if it must never be missing")
     reason = f"{handler.seen_from(viewer)} handles a failure here, which would now fail a task instead"
     return Refusal(Cause.ERROR_IS_HANDLED, reason, "pass a default instead of catching the error")
 

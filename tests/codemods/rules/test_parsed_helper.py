@@ -140,6 +140,26 @@ def test_a_pre_import_ahead_of_the_set_up_is_unsafe():
     assert (list(changes(files)), list(changes(files, unsafe_fixes=True))) == ([], ["dags/flow.py"])
 
 
+SET_UP = "import os\nos.environ['A'] = 'b'\n"
+
+
+@pytest.mark.parametrize(
+    ("helper", "top", "is_safe"),
+    [
+        (PING + SET_UP, "import a", True),
+        (PING, f"import a\n{SET_UP}", True),
+        (PING, f"{SET_UP}import a", False),
+        (PING, "import b\nimport a", False),
+        (f"{PING}import b\n", "import b\nimport a", False),
+        (PING, "import os\ndef set_up():\n    os.environ['A'] = 'b'\nset_up()\nimport a", False),
+    ],
+)
+def test_a_set_up_that_comes_after_the_import_anyway_is_no_obstacle(helper, top, is_safe):
+    files = {"dags/a.py": helper, "dags/b.py": SET_UP, "dags/flow.py": flow(top)}
+    assert bool(changes(files)) is is_safe
+    assert changes(files, unsafe_fixes=True)
+
+
 @pytest.mark.parametrize(("count", "lines"), [(1, 0), (9, 1)])
 def test_a_light_pre_import_is_kept_if_many_parses_need_it(count, lines):
     files = {f"dags/flow{n}.py": flow("import steps") for n in range(count)}
@@ -196,8 +216,9 @@ def test_the_standard_provider_is_named_once_where_several_files_load_it_late():
     assert changes(late_loaders(1)) == changes(old_path, major=2) == {}
 
 
-def test_the_real_processor_then_holds_the_standard_provider(tmp_path):
-    files = late_loaders(5)
+@pytest.mark.parametrize("decorator", ["task", "task.branch"])
+def test_the_real_processor_then_holds_the_standard_provider(decorator, tmp_path):
+    files = late_loaders(3, f"from airflow.sdk import task\n@{decorator}\ndef work():\n    pass")
     files |= changes(files)
     assert changes(files) == {}
     (tmp_path / "dags").mkdir()
@@ -205,7 +226,7 @@ def test_the_real_processor_then_holds_the_standard_provider(tmp_path):
         (tmp_path / path).write_text(text)
     with Deployment(airflow_python(3), tmp_path / "dags").installed() as airflow:
         parses = airflow.sweep(2).files.values()
-    assert [len(parse.dags) for parse in parses] == [1] * 5
+    assert [len(parse.dags) for parse in parses] == [1] * 3
     assert not [name for parse in parses for name in parse.modules if name.endswith("operators.python")]
 
 

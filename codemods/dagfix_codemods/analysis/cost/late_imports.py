@@ -10,7 +10,7 @@ import ast
 
 from dagfix_codemods.analysis.cost.processor import plugin_files, pre_importers
 from dagfix_codemods.analysis.index.project import Module, Project
-from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.regex import regex
 
 #: Airflow 3 is never installed without this provider.
@@ -21,7 +21,9 @@ _OLD_PATH = "airflow.operators.python"
 SENSOR_BASE, SENSOR_BASE_MS = "airflow.sensors.base", 1
 #: From this many DAG files on, that is worth a line.
 _MANY_FILES = 25
-_MAY_LOAD = regex(r"@task\b(?!\.)|airflow\.operators\.python import")
+#: The kinds of `@task.kind` that extend `PythonOperator`.
+_KINDS = ("python", "branch", "short_circuit", "virtualenv", "external_python")
+_MAY_LOAD = regex(rf"@task\b(?:(?!\.)|\.(?:{'|'.join(_KINDS)})\b)|airflow\.operators\.python import")
 
 
 def files_loading_late(project: Project) -> list[str]:
@@ -50,13 +52,17 @@ def late_import(module: Module) -> tuple[ast.alias, str] | None:
     """A top-level import that leads to the provider, and the provider's module that it loads."""
     functions = (node for node in module.scopes.of if isinstance(node, Def))
     decorators = (getattr(each, "func", each) for node in functions for each in node.decorator_list)
-    tasks = {
-        module.scopes.symbol_of.get(each) for each in decorators if module.qualified(each) == "airflow.task"
-    }
+    tasks: dict[Symbol | None, str] = {}
+    for each in decorators:
+        if isinstance(each, ast.Attribute) and each.attr in _KINDS:
+            if module.qualified(each.value) == "airflow.task":
+                tasks.setdefault(module.scopes.symbol_of.get(each.value), _PYTHON_OPERATORS)
+        elif module.qualified(each) == "airflow.task":
+            tasks[module.scopes.symbol_of.get(each)] = _PYTHON_DECORATOR
     for statement in module.tree.body:
         for alias in statement.names if isinstance(statement, ast.ImportFrom) else ():
             if alias.name != "*" and module.scopes.symbol_of[alias] in tasks:
-                return alias, _PYTHON_DECORATOR
+                return alias, tasks[module.scopes.symbol_of[alias]]
             if getattr(statement, "module", "") == _OLD_PATH and alias.name.endswith("Operator"):
                 return alias, _PYTHON_OPERATORS
     return None

@@ -24,7 +24,7 @@ from dagfix_codemods.analysis.cost.processor import held_by_plugins, is_worthwhi
 from dagfix_codemods.analysis.effects.environment import files_changing_process, process_changes
 from dagfix_codemods.analysis.index.control_flow import is_conditional
 from dagfix_codemods.analysis.index.import_graph import closure
-from dagfix_codemods.analysis.index.project import Module, Project
+from dagfix_codemods.analysis.index.project import Module, Project, Site
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.timing.loading import dag_files_loading
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
@@ -232,7 +232,7 @@ def _wanted(project: Project, held: Parts) -> Iterator[PreImport]:
             if is_worthwhile(parts - held) and _is_needed(module, each) and (host := _host(module)):
                 payers = dag_files_loading(project, module.path)
                 is_early = name not in pre_importers(project) and any(
-                    _sets_up_process(project, p) for p in payers
+                    _may_set_up_first(payer, Site(module, each.alias)) for payer in payers
                 )
                 yield PreImport(
                     name, parts, (module.path, each.alias.lineno, each.alias.col_offset), host, is_early
@@ -276,15 +276,9 @@ def _module_name(module: Module, each: Import) -> str:
 def _host(module: Module) -> str | None:
     """A DAG file that surely loads a module, and can take the line."""
     project = module.project
-
-    def surely_loaded(path: str) -> list[str]:
-        return [edge.target for edge in project.imports.edges_from(path) if edge.nested_at is None]
-
     for path in dag_files_loading(project, module.path):
-        loaded = {path, *closure(path, surely_loaded, project.fact("surely loaded", dict))}
-        host = (
-            project.module_or_none(path) if module.path in loaded and _stays_scanned(project, path) else None
-        )
+        may_host = _surely_loads(path, module) and _stays_scanned(project, path)
+        host = project.module_or_none(path) if may_host else None
         if host is None or not _may_bind_airflow(host):
             continue
         if not any(tests_reaching(project, path, "sys.modules")) and not is_text_checked(project, path):
@@ -292,11 +286,41 @@ def _host(module: Module) -> str | None:
     return None
 
 
-def _sets_up_process(project: Project, path: str) -> bool:
-    def find() -> bool:
+def _surely_loads(path: str, module: Module) -> bool:
+    """Whether a file is a module, or leads to it by top-level imports alone."""
+    project = module.project
+
+    def step(importer: str) -> list[str]:
+        return [edge.target for edge in project.imports.edges_from(importer) if edge.nested_at is None]
+
+    return path == module.path or module.path in closure(path, step, project.fact("surely loaded", dict))
+
+
+def _may_set_up_first(payer: str, imported: Site) -> bool:
+    """Whether a DAG file's parse may change the environment before it comes to an import."""
+    module, alias = imported
+    project = module.project
+
+    def is_later(other: Module, change: ast.expr) -> bool:
+        if other.scopes.function(change) or module.parents[module.parents[alias]] is not module.tree:
+            return False
+        if other is module:
+            return bool(alias.lineno < change.lineno)
+        is_entry = other.path == payer and not project.imports.edges_to(payer)
+        imports = (s for s in other.scopes.imports if other.parents[s] is other.tree)
+        return is_entry and _surely_loads(payer, module) and all(s.lineno < change.lineno for s in imports)
+
+    return not all(is_later(*change) for change in _sets_up_process(project, payer))
+
+
+def _sets_up_process(project: Project, path: str) -> list[Site]:
+    """The changes of the environment that a file's parse may make."""
+
+    def find() -> list[Site]:
         loaded = {path, *project.imports.dependencies(path)}
         changing = project.live_modules(each for each in files_changing_process(project) if each in loaded)
-        return any(when(each, node) & MAYBE_PARSE for each in changing for node in process_changes(each))
+        changes = (Site(each, node) for each in changing for node in process_changes(each))
+        return [change for change in changes if when(*change) & MAYBE_PARSE]
 
     return project.fact(("sets up", path), find)
 

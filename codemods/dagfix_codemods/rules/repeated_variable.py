@@ -155,7 +155,8 @@ def _remedy(
     stale = _stale_in_a_test(module, calls)
     if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls, may_outlive_a_call=not stale)):
         return hoisted
-    if plugin := next(filter(project.layout.is_plugin, (module.path, *loaders(project, module.path))), None):
+    loading = (module.path, *sorted(loaders(project, module.path)))
+    if plugin := next(filter(project.layout.is_plugin, loading), None):
         reason = f"{plugin} is a plugin, and its process outlives a parse"
         return Refusal(Cause.PLUGIN, reason, "fetch it in the DAG file, and pass the value in")
     for method in filter(None, map(module.scopes.function, calls)):

@@ -22,7 +22,7 @@ def opens_session(module: Module, call: ast.Call) -> bool:
 
 
 def session_calls(module: Module) -> list[ast.Call]:
-    names = [*(module.calls_by_name.keys() & OPENS_SESSION)]
+    names = sorted(module.calls_by_name.keys() & OPENS_SESSION)
     if module.project.containing("provide_session"):
         names.append("")
     calls = (call for name in names for call in module.calls_by_name.get(name, ()))

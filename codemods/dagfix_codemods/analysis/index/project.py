@@ -8,7 +8,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, wraps
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 from dagfix_codemods.airflow.discovery import Layout
@@ -138,6 +138,14 @@ def known_answer(question: Any, module: Module, argument: Hashable) -> Any:
 def assume(question: Any, module: Module, argument: Hashable, answer: object) -> None:
     """Sets a provisional answer for a `remembered` function, which it gets if it recurses into itself."""
     module.answers[question.__wrapped__, argument] = answer
+
+
+def forget_answers(module: Module, questions: Iterable[Any], *, since: int) -> None:
+    """Drops the answers to `remembered` functions that came after a module had this many answers."""
+    asked = [question.__wrapped__ for question in questions]
+    for key in list(islice(reversed(module.answers), len(module.answers) - since)):
+        if key[0] in asked:
+            del module.answers[key]
 
 
 class Module:

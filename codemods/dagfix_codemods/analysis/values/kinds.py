@@ -1,4 +1,8 @@
-"""What kind of object an expression gives, and so which row of the table of calls a call is."""
+"""What kind of object an expression gives, and so which row of the table of calls a call is.
+
+A kind may depend on itself, as in `name = name.strip()`. Such a circle is cut at the name, attribute or
+function, and never at an expression, so that no answer depends on which expression was asked about first.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ from dagfix_codemods.analysis.index.calls import (
     task_kind_of,
 )
 from dagfix_codemods.analysis.index.control_flow import binding_at, start_of
-from dagfix_codemods.analysis.index.project import Module, Site, assume, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, assume, forget_answers, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running
 from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text, resolve
@@ -69,7 +73,6 @@ _TARGETS = ("file", "stream", "data", "path_or_buf", "buf")
 @remembered
 def call_does(module: Module, call: ast.Call) -> Does | None:
     """What a call does, given its arguments. None if that is unknown, or is up to the project's own code."""
-    assume(call_does, module, call, None)
     does = _row(module, call)
     if does and does.needs and not _holds(module, call, does.needs):
         return does._replace(effect=Effect.CLOCK if does.needs is Needs.FIXED_DATE else Effect.WRITES)
@@ -196,7 +199,6 @@ def kind_of(module: Module, node: ast.expr) -> Kind | None:
 
     None if unknown, or an instance of a plain class of the project's.
     """
-    assume(kind_of, module, node, None)
     match node:
         case ast.Constant() | ast.JoinedStr() | ast.Compare():
             return Kind.TEXT
@@ -235,7 +237,7 @@ def _named_kind(module: Module, node: ast.Name | ast.Attribute | ast.Subscript) 
     if isinstance(node, ast.Attribute) and (owner := class_of(module, node.value)):
         return _attribute_kind(owner, node.attr)
     if isinstance(node, ast.Subscript) and (item := resolve(Value(module, node))).node is not node:
-        return kind_of(item.module, item.node)
+        return _kind_of_any(module, (Site(item.module, item.node),))
     whole = kind_of(module, node.value)
     if whole is Kind.PATH and getattr(node, "attr", "") in ("name", "stem", "suffix"):
         return Kind.TEXT
@@ -263,11 +265,23 @@ def _attribute_kind(owner: Site, name: str) -> Kind | None:
         values += [
             Site(module, module.assigned_to(each)) for each in (*stores, *(symbol.bindings if symbol else ()))
         ]
-    return _common(values)
+    return _kind_of_any(owner.module, tuple(values))
+
+
+@remembered
+def _kind_of_any(module: Module, values: tuple[Site, ...]) -> Kind | None:
+    """The common kind of what an attribute, an item or a function may give, which may include itself."""
+    assume(_kind_of_any, module, values, None)
+    known = len(module.answers)
+    kind = _common(values)
+    forget_answers(module, (kind_of, call_does), since=known)
+    return kind
 
 
 @remembered
 def _symbol_kind(module: Module, symbol: Symbol) -> Kind | None:
+    assume(_symbol_kind, module, symbol, None)
+    known = len(module.answers)
     kinds: set[Kind | None] = set()
     for binding in sorted(symbol.bindings, key=start_of):
         holder = module.parents[binding]
@@ -277,6 +291,8 @@ def _symbol_kind(module: Module, symbol: Symbol) -> Kind | None:
         kinds.add(kind_of(module, value) if value else None)
         if len(kinds) == 1:  # `frame = frame.dropna()` asks again
             assume(_symbol_kind, module, symbol, next(iter(kinds)))
+    if symbol.bindings[1:]:
+        forget_answers(module, (kind_of, call_does), since=known)
     return _merged(kinds)
 
 
@@ -292,7 +308,7 @@ def _result_kind(module: Module, call: ast.Call) -> Kind | None:
     if (target := callee(module, call)) is None:
         return Kind.FOREIGN
     returned = returned_values(target.module, target.function)
-    return Kind.STREAM if returned is None else _common(returned)
+    return Kind.STREAM if returned is None else _kind_of_any(target.module, tuple(returned))
 
 
 @remembered

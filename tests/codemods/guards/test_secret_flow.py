@@ -116,6 +116,7 @@ def other_task(body, parameters="**context"):
         (CONNECTION, bash("""'echo {{ conn.get("db").extra_dejson.token }}'""")),
         (CONNECTION, other_task("return HttpHook(http_conn_id='db').get_conn().auth.password")),
         (CONNECTION, other_task("return HttpHook(http_conn_id=context['params']['id']).get_uri()")),
+        (CONNECTION, "api = HttpHook(http_conn_id='db')\n" + other_task("return api.get_uri()")),
         (CONNECTION, other_task("return context['conn'].db.password")),
     ],
 )

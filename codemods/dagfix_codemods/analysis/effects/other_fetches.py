@@ -91,7 +91,7 @@ def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[_Fe
                     ]
     others = _hooks_made(module) if is_connection else _other_uses_of_variable(module)
     for fetch in (*others, *_from_context(module, "conn" if is_connection else "var")):
-        if When.TASK in when(*fetch.site):
+        if fetch.held is Kind.HOOK or When.TASK in when(*fetch.site):  # a hook fetches when it is used
             by_path[module.path].append(fetch)
     return by_path
 

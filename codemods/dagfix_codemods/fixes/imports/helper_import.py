@@ -133,7 +133,7 @@ def helper_objections(module: Module, leaving: list[str], *, at_task_start: bool
         ):
             reason = f"{path} reads the clock, and could now do so after the task's work"
             yield Refusal(Cause.INPUT_CHANGES, reason, "read the clock in the task")
-        for package in _configured_packages(helper):
+        for package in sorted(_configured_packages(helper)):
             if user := _other_user(module, helper, package):
                 reason = f"{path} configures {package}, which {user} may use too"
                 yield Refusal(Cause.IMPORT_HAS_EFFECT, reason, _STEP)

@@ -17,7 +17,7 @@ BAG_CONTENTS = ("dags", "dag_ids", "get_dag", "process_file")
 TASK_FINDERS = ("tasks", "task_dict", "get_task", "roots", "leaves", "upstream_list", "downstream_list")
 #: The ways to tasks whose names are too common to mean that on any object outside a test.
 TASK_LISTERS = (
-    *("children", "topological_sort", "get_child_by_label", "get_roots", "get_leaves", "iter_tasks"),
+    *("task", "children", "topological_sort", "get_child_by_label", "get_roots", "get_leaves", "iter_tasks"),
     *("get_direct_relatives", "get_flat_relatives", "task_group", "task_group_dict", "get_task_group_dict"),
 )
 #: The attributes of a task or a task group that hold no template field.

@@ -72,6 +72,10 @@ BY_KEYWORD = "PythonOperator(task_id='a', python_callable=use, op_kwargs={'key':
             f"{AUDITED}@audited\ndef say(a):\n    print(a)\ndef use(key):\n    return say(key)\n{BY_KEYWORD}",
             False,
         ),
+        (
+            f"def use(key): ...\ndef after(c, _):\n    return str(c)\n{BY_KEYWORD[:-1]}, post_execute=after)",
+            False,
+        ),
         (f"def use(key):\n    return locals()\n{BY_KEYWORD}", False),
         (f"def use(key):\n    return get_current_context()['key']\n{BY_KEYWORD}", False),
         (f"def use():\n    return get_current_context()['templates_dict']['key']\n{BY_DICT}", False),
@@ -117,6 +121,9 @@ def other_task(body, parameters="**context"):
         (CONNECTION, other_task("return HttpHook(http_conn_id='db').get_conn().auth.password")),
         (CONNECTION, other_task("return HttpHook(http_conn_id=context['params']['id']).get_uri()")),
         (CONNECTION, "api = HttpHook(http_conn_id='db')\n" + other_task("return api.get_uri()")),
+        (CONNECTION, other_task("return HttpHook('GET', 'db').get_uri()")),
+        (CONNECTION, other_task("return BaseHook.get_hook('db').get_uri()")),
+        (CONNECTION, other_task("return context['task'].hook.get_connection('db').password")),
         (CONNECTION, other_task("return context['conn'].db.password")),
     ],
 )

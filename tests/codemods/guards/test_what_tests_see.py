@@ -45,6 +45,8 @@ def looking(code):
         looking("assert fields(task)") + "def fields(of):\n    return vars(of)\n",
         "def test():\n    assert vars(DagBag().dags['flow'].task_group.children['a'])\n",
         "def test():\n    assert vars(DagBag().dags['flow'].topological_sort()[0])\n",
+        "def test():\n    assert vars(getattr(DagBag().dags['flow'], 'tasks')[0])\n",
+        "def test():\n    assert vars(DagBag().dags['flow'].test().get_task_instance('a').task)\n",
         "import flow\ndef test():\n    assert vars(flow.step)\n",
         "@pytest.fixture\ndef one():\n    return DagBag().dags['flow'].get_task('a')\n"
         "def test(one):\n    assert vars(one)\n",

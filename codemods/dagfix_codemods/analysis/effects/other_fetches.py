@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, wrapped_lookup
 from dagfix_codemods.analysis.effects.secrets import Held, Secrecy, leak, secrecy
 from dagfix_codemods.analysis.index.annotations import annotation_around
-from dagfix_codemods.analysis.index.calls import argument, last_name
+from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
@@ -89,7 +89,9 @@ def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[_Fe
                     by_path[site.module.path] += [
                         _Fetch(key, site, secrecy(module, made)) for key in keys_of(made)
                     ]
-    others = _hooks_made(module) if is_connection else _other_uses_of_variable(module)
+    others = (
+        (*_hooks_made(module), *_other_getters(module)) if is_connection else _other_uses_of_variable(module)
+    )
     for fetch in (*others, *_from_context(module, "conn" if is_connection else "var")):
         if fetch.held is Kind.HOOK or When.TASK in when(*fetch.site):  # a hook fetches when it is used
             by_path[module.path].append(fetch)
@@ -99,15 +101,34 @@ def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[_Fe
 def _hooks_made(module: Module) -> Iterator[_Fetch]:
     """Each hook, with the connections that it may be for."""
     for call in module.scopes.calls:
-        does = call_does(module, call)
+        does, own = call_does(module, call), module.defined_as(call.func)
+        bases = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else []
+        if bases and all(base.endswith(".BaseHook") for base in bases):
+            continue  # its source shows each fetch
         if does and does.gives is Kind.HOOK and kind_of(module, call.func) is not Kind.DATA:
             named = [each.value for each in call.keywords if each.arg is None or each.arg.endswith("conn_id")]
-            keys = {key for each in named or call.args[:1] for key in possible_texts(module, each)}
+            keys = {key for each in named or call.args for key in possible_texts(module, each)}
             if (
                 not keys
             ):  # Airflow's hooks have a default such as `http_default`, and the project's may have any
-                keys = {UNKNOWN if module.defined_as(call.func) else f"{UNKNOWN}_default"}
+                keys = {UNKNOWN if own else f"{UNKNOWN}_default"}
             yield from (_Fetch(key, Site(module, call), Kind.HOOK) for key in sorted(keys))
+
+
+def _other_getters(module: Module) -> Iterator[_Fetch]:
+    """Each `get_connection` or `get_hook` that is no plain look-up, and each query for connections."""
+    for name, held in (("get_connection", Kind.CONNECTION), ("get_hook", Kind.HOOK)):
+        for method in module.scopes.attributes.get(name, ()):
+            call = module.parents[method]
+            if type(call) is not ast.Call or call.func is not method:
+                yield _Fetch(UNKNOWN, Site(module, method), Secrecy.WHOLE)
+            elif not direct_lookup(module, call) and (key := argument(call, "conn_id", 0)):
+                yield from (
+                    _Fetch(each, Site(module, call), held) for each in sorted(possible_texts(module, key))
+                )
+    for call in module.scopes.calls:
+        if any(module.qualified(each) == "airflow.Connection" for each in call.args):
+            yield _Fetch(UNKNOWN, Site(module, call), Secrecy.WHOLE)
 
 
 def _other_uses_of_variable(module: Module) -> Iterator[_Fetch]:

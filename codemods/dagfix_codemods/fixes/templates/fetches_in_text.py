@@ -24,7 +24,7 @@ from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
 _WORDS = ("{{", "{%", "AIRFLOW_VAR_", "AIRFLOW_CONN_", "variables get", "connections get")
-_JINJA = regex(r"\{[{%][^}]*")
+_JINJA = regex(r"(?s)\{[{%].*?(?:[}%]\}|$)")
 _LINK = r"""\.get\(\s*["']([^"']*)["']\s*(?:,[^()]*)?\)|\[\s*["']([^"']*)["']\s*\]|\.(?!get\()([\w\0]+)"""
 _ACCESSOR = regex(rf"""(?<![\w.'"])(var|conn)\b((?:{_LINK})*)""")
 #: A task that reads the environment, or asks Airflow's command line, masks nothing by doing so.

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from dagfix_codemods.airflow.secrets import is_credential_argument
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
 from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, leak_in_function
-from dagfix_codemods.analysis.effects.value_flow import carry
+from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
 from dagfix_codemods.analysis.index.calls import Callee, argument
-from dagfix_codemods.analysis.index.project import Module, Site
+from dagfix_codemods.analysis.index.project import Site
 from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant
@@ -102,25 +103,30 @@ def _function_may_pass_on(sink: Sink) -> bool:
     is_in_context = sink.field != "op_args" and not isinstance(key, int)
     return bool(
         leak_in_function(Callee(*function, bound=False), passed_as)
-        or (is_in_context and leak(_context_reads(module, key), Secrecy.WHOLE))
+        or (is_in_context and leak(_context_reads(sink.call, key), Secrecy.WHOLE))
     )
 
 
-def _context_reads(module: Module, key: str | int | None) -> Iterator[Site]:
-    """The expressions near a file that may give one entry of a task's context, or hold it."""
+def _context_reads(task: Site, key: str | int | None) -> Iterator[Site]:
+    """The expressions that may give one entry of a task's context, or hold it."""
 
     def advance(at: At[Keys], step: Step) -> Iterable[At[Keys] | Site]:
         carried = carry(at, step) if at.held else None
         return [at.site] if carried is None else carried
 
+    module, call = task
     project = module.project
+    given = (each.value for each in call.keywords if (each.arg or "").endswith(("_callback", "_execute")))
+    for home, hook in filter(None, (module.defined_as(node) for each in given for node in walk(each))):
+        context = [*hook.args.args, hook.args.vararg][0] if isinstance(hook, Def) else None
+        yield from trace([At[Keys](*read, (key,)) for read in reads_of(home, context or hook) or ()], advance)
     paths = project.containing("get_current_context", "templates_dict")
     for home in project.live_modules(path for path in paths if project.imports.meet(module.path, path)):
         getters = (name for name in home.calls_by_name if name.endswith(".get_current_context"))
         yield from trace(
             [At[Keys](home, c, (key,)) for name in getters for c in home.calls_by_name[name]], advance
         )
-        # A callback, or a hook such as `post_execute`, is handed the same context.
+        # A callback from `default_args` is handed the same context.
         for text in strings(home).get(key, ()) if key == "templates_dict" else ():
             taken = (step for step in steps(home, text) if step.to in (To.KEY, To.ARGUMENT))
             yield from (Site(home, step.node) for step in taken if not isinstance(step.node, ast.Dict))

@@ -11,7 +11,7 @@ from dagfix_codemods.analysis.index.calls import callee, last_name, operator_nam
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest
-from dagfix_codemods.analysis.uses.receivers import unresolved_attributes
+from dagfix_codemods.analysis.uses.receivers import attribute_reads, unresolved_attributes
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
@@ -43,7 +43,8 @@ def use_beyond_structure(test: ProjectTest, module: Module) -> Site | None:
 
 @remembered
 def _task_sources(module: Module) -> list[ast.expr]:
-    return [read for name in (*TASK_FINDERS, *TASK_LISTERS) for read in unresolved_attributes(module, name)]
+    reads = (read for name in (*TASK_FINDERS, *TASK_LISTERS) for read in attribute_reads(module, name))
+    return [read for read in reads if not isinstance(read, ast.Constant)]
 
 
 def _named_tasks(test: ProjectTest, module: Module) -> Iterable[Site]:

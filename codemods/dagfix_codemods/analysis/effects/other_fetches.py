@@ -18,7 +18,7 @@ from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.receivers import is_unresolved, strings
-from dagfix_codemods.analysis.values.kinds import call_does, kind_of
+from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.libraries.calls import Kind
 
@@ -105,13 +105,11 @@ def _hooks_made(module: Module) -> Iterator[_Fetch]:
         bases = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else []
         if bases and all(base.endswith(".BaseHook") for base in bases):
             continue  # its source shows each fetch
-        if does and does.gives is Kind.HOOK and kind_of(module, call.func) is not Kind.DATA:
+        if does and does.gives is Kind.HOOK:
             named = [each.value for each in call.keywords if each.arg is None or each.arg.endswith("conn_id")]
             keys = {key for each in named or call.args for key in possible_texts(module, each)}
-            if (
-                not keys
-            ):  # Airflow's hooks have a default such as `http_default`, and the project's may have any
-                keys = {UNKNOWN if own else f"{UNKNOWN}_default"}
+            # Airflow's hooks have a default such as `http_default`, and the project's may have any.
+            keys = keys or {UNKNOWN if own else f"{UNKNOWN}_default"}
             yield from (_Fetch(key, Site(module, call), Kind.HOOK) for key in sorted(keys))
 
 

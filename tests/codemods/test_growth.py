@@ -1,10 +1,15 @@
 """The short cuts that keep large projects linear change no answer. The benchmark times them."""
 
+from collections import Counter
+
 import pytest
 
 from benchmarks.speed import shapes
+from dagfix_codemods import engine
+from dagfix_codemods.analysis.index import project
 from dagfix_codemods.analysis.uses import star_imports
 from dagfix_codemods.settings import Settings
+from dagfix_codemods.source import Source
 from tests.support import golden
 
 QUIET = "from settings import *\n"
@@ -49,3 +54,28 @@ def test_forty_levels_of_constants_end_in_a_refusal():
 def test_the_shapes_that_time_a_guard_get_past_it(shape):
     result = golden.fix(shape(3), Settings())
     assert (result.changes.keys(), result.findings) == (shape(3).keys(), [])
+
+
+def times_parsed(monkeypatch, files):
+    parsed = Counter()
+    monkeypatch.setattr(project, "_TREE_BUDGET", (2000, 2000))
+    monkeypatch.setattr(project, "Source", lambda path, text: parsed.update([path]) or Source(path, text))
+    index = project.Project(files, Settings())
+    engine.check(index, files)
+    return max(parsed.values()), sum(map(index.has_tree, files))
+
+
+def test_a_helper_past_the_budget_for_trees_is_not_parsed_again_for_each_importer(monkeypatch):
+    files = {
+        f"dags/flow_{n}.py": f"from airflow import DAG\nimport big\nbig.make(DAG('{n}'))\n" for n in range(40)
+    }
+    files["dags/big.py"] = "def make(flow):\n" + "    print(flow)\n" * 200
+    assert times_parsed(monkeypatch, files)[0] <= 3
+
+
+def test_the_trees_of_unrelated_files_are_freed(monkeypatch):
+    files = {
+        f"dags/flow_{n}.py": f"from airflow import DAG\nflow = DAG('f{n}')\n" + "n = 1\n" * 50
+        for n in range(90)
+    }
+    assert times_parsed(monkeypatch, files)[1] < 10

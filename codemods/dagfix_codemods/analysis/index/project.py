@@ -27,6 +27,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 #: The second is for a project of many files, where each of several processes holds that much.
 _TREE_BUDGET = 3_000_000, 800_000
 _MANY_FILES = 1000
+#: With more than this share of the trees parsed for a second time, the budget is too small for the project.
+_REPARSED_SHARE = 0.2
 _DEFINES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _ASSIGNS = ast.Assign, ast.AnnAssign
 #: Turns all but the bytes of names into spaces. Splitting at those is several times faster than a pattern.
@@ -381,6 +383,8 @@ class Project:
         self._parsed: dict[str, tuple[Source, Scopes]] = {}
         self._drafts: dict[str, tuple[Source, Scopes]] = {}
         self._parsed_size = 0
+        self._tree_budget = _TREE_BUDGET[len(self.paths) > _MANY_FILES]
+        self._released: set[str] = set()
         self._modules: dict[str, Module | SourceError] = {}
         self._facts: dict[Hashable, Any] = {}
         self._text_facts: defaultdict[str, dict[Hashable, Any]] = defaultdict(dict)
@@ -398,6 +402,7 @@ class Project:
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._text_facts.update(each for each in self._text_facts.items() if each[0] not in changes)
         changed.layout.learn_from(self.layout, changes)
+        changed._tree_budget = self._tree_budget
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
         if edited <= self.paths.keys() and changed.layout.dag_folders == self.layout.dag_folders:
             changed._edges = {path: kept for path, kept in self._edges.items() if path not in changes}
@@ -486,12 +491,22 @@ class Project:
         self._parsed_size += len(draft.source.text)
 
     def release(self, *, everything: bool = False) -> None:
-        """Frees syntax trees once there are many. Call it only while no `Module` is in use."""
-        if everything or self._parsed_size > _TREE_BUDGET[len(self.paths) > _MANY_FILES]:
-            for module in self._modules.values():
-                if isinstance(module, Module):
-                    module.forget()
-            self._parsed, self._drafts, self._modules, self._parsed_size = {}, {}, {}, 0
+        """Frees syntax trees once there are many. Call it only while no `Module` is in use.
+
+        Where files keep needing the same trees, it keeps more, or time would grow with the square.
+        """
+        if not everything:
+            if self._parsed_size <= self._tree_budget:
+                return
+            reparsed = sum(len(self._parsed[path][0].text) for path in self._parsed.keys() & self._released)
+            if reparsed > _REPARSED_SHARE * self._parsed_size:
+                self._tree_budget = 2 * self._parsed_size
+                return
+        for module in self._modules.values():
+            if isinstance(module, Module):
+                module.forget()
+        self._released.update(self._parsed)
+        self._parsed, self._drafts, self._modules, self._parsed_size = {}, {}, {}, 0
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Remembers a small answer that holds no tree, so that it outlives `release`."""

@@ -213,5 +213,5 @@ class Dependence:
         if any(may_equal(member, name) for name in names):
             return True
         # A patch of a method that the project defines, and that this code does not name, is found later.
-        is_later = not member.startswith("__") and self._module.project.containing(f"def {member}(")
+        is_later = not member.startswith("__") and self._module.project.defining(member)
         return not names.isdisjoint(owners) and not is_later

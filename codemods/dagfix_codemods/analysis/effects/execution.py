@@ -22,7 +22,7 @@ from dagfix_codemods.analysis.index.calls import (
     task_kind,
     task_kind_of,
 )
-from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, lasting, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import running
 from dagfix_codemods.analysis.timing.loading import loads
@@ -158,25 +158,29 @@ def _named_methods(module: Module, call: ast.Call, position: int) -> Iterator[Si
     """The methods that a call such as `getattr` may run, given their names as text."""
     texts = [known_text(module, each) for each in call.args[position : position + 1 if position else None]]
     is_called = module.qualified(call.func) == "operator.methodcaller"
-    for name, methods in _methods_near(module).items():
-        if any(may_equal(part, name) for text in texts for part in text.split(".")):
-            yield from (each for each in methods if is_called or is_property(*each))
+    for home in module.project.live_modules((module.path, *sorted(loads(module.project, module.path)))):
+        for name, methods in _methods_in(home).items():
+            if any(may_equal(part, name) for text in texts for part in text.split(".")):
+                yield from (Site(home, each) for each in methods if is_called or is_property(home, each))
 
 
 def _namesakes(module: Module, method: ast.Attribute) -> list[Site]:
     """For an object whose kind source does not show: each method of that name that its file has loaded."""
-    found = _methods_near(module).get(method.attr, [])
+    found = _methods_near(module, method.attr)
     return found if found and kind_of(module, method.value) is None else []
 
 
 @remembered
-def _methods_near(module: Module) -> dict[str, list[Site]]:
-    project, found = module.project, dict[str, list[Site]]()
-    paths = (
-        path for path in (module.path, *sorted(loads(project, module.path))) if "class " in project.text(path)
-    )
-    for each in project.live_modules(paths):
-        for node in each.scopes.of:
-            if isinstance(node, Def) and isinstance(each.parents[node], ast.ClassDef):
-                found.setdefault(node.name, []).append(Site(each, node))
+def _methods_near(module: Module, name: str) -> list[Site]:
+    project = module.project
+    homes = project.live_modules((module.path, *sorted(project.defining(name) & loads(project, module.path))))
+    return [Site(home, each) for home in homes for each in _methods_in(home).get(name, ())]
+
+
+@lasting
+def _methods_in(module: Module) -> dict[str, list[Def]]:
+    found: dict[str, list[Def]] = {}
+    for node in module.scopes.of:
+        if isinstance(node, Def) and isinstance(module.parents[node], ast.ClassDef):
+            found.setdefault(node.name, []).append(node)
     return found

@@ -12,7 +12,6 @@ from dagfix_codemods.analysis.effects.value_flow import carry, reads_of_attribut
 from dagfix_codemods.analysis.index.annotations import annotation_around
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, mentions, remembered
-from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
@@ -54,11 +53,10 @@ def _diverts_output(module: Module) -> bool:
     loggers: list[ast.AST] = [
         each for each in module.scopes.attributes.get("log", ()) if _is_logger(module, each)
     ]
-    for node in walk(module.tree):
-        name = module.qualified(node)
-        if not f"{name}.".startswith(_OUTPUT) or annotation_around(module, node):
+    for node in module.outside_names(_OUTPUT):
+        if annotation_around(module, node):
             continue
-        step = steps(module, node)[0]
+        name, step = module.qualified(node), steps(module, node)[0]
         if name in _READY_LOGGERS:
             loggers.append(node)
         elif type(module.parents[node]) is ast.Attribute or name.rpartition(".")[0] in _READY_LOGGERS:

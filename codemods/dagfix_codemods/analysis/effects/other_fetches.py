@@ -13,7 +13,6 @@ from dagfix_codemods.analysis.index.annotations import annotation_around
 from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def
-from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import When, when
@@ -131,9 +130,8 @@ def _other_getters(module: Module) -> Iterator[_Fetch]:
 
 def _other_uses_of_variable(module: Module) -> Iterator[_Fetch]:
     """Each use of Airflow's `Variable` that is neither a plain look-up nor a write."""
-    for node in walk(module.tree) if "Variable" in module.source.text else ():
-        name, parent = module.qualified(node), module.parents.get(node)
-        if not f"{name}.".startswith("airflow.Variable.") or type(parent) is ast.Attribute:
+    for node in module.outside_names("airflow.Variable.") if "Variable" in module.source.text else ():
+        if type(parent := module.parents[node]) is ast.Attribute:
             continue
         if last_name(node) in _ONLY_WRITE or annotation_around(module, node):
             continue

@@ -294,14 +294,13 @@ def is_overridden(module: Module, call: ast.Call) -> bool:
         if isinstance(func, ast.Attribute) and is_self(module, func.value)
         else None
     )
-    if owner is None:
-        return False
-    project, name = module.project, last_name(func)
-    paths = [
-        p
-        for p in (module.path, *project.imports.dependents(module.path))
-        if f"def {name}(" in project.text(p)
-    ]
+    return owner is not None and _has_override(*owner, last_name(func))
+
+
+@remembered
+def _has_override(module: Module, definition: ast.ClassDef, name: str) -> bool:
+    project, owner = module.project, Site(module, definition)
+    paths = [module.path, *project.defining(name) & project.imports.dependents(module.path)]
     return any(
         isinstance(node, ast.ClassDef) and name in scope.symbols and owner in lineage(other, node).own[1:]
         for other in filter(None, map(project.module_or_none, paths))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import builtins
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, wraps
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
+from re import Pattern
 from typing import Any, NamedTuple, TypeVar, cast
 
 from dagfix_codemods.airflow.discovery import Layout
@@ -17,6 +18,7 @@ from dagfix_codemods.analysis.index.import_graph import Edge, ImportGraph
 from dagfix_codemods.analysis.index.locate import Locator
 from dagfix_codemods.analysis.index.scopes import Scopes, Symbol
 from dagfix_codemods.model import Finding, Fix, Refusal, Unindexed
+from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import Settings
 from dagfix_codemods.source import Located, Source, SourceError
 
@@ -33,6 +35,8 @@ _DEFINES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _ASSIGNS = ast.Assign, ast.AnnAssign
 #: Turns all but the bytes of names into spaces. Splitting at those is several times faster than a pattern.
 _SPACES = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "_" else 32 for c in range(256))
+_DEFINED = regex(r"def[\s\\]+(\w+)")
+_CHAINED = regex(r"\.(\w++)(?=\.)")
 _UNASKED: Any = object()
 
 
@@ -226,6 +230,24 @@ class Module:
         for call in self.scopes.calls:
             calls[self.qualified(call.func)].append(call)
         return dict(calls)
+
+    def outside_names(self, starts: str | tuple[str, ...]) -> list[ast.expr]:
+        """The reads of names and dotted names whose `qualified` name, with a dot added, starts so."""
+        return [node for name, nodes in self._outside.items() if name.startswith(starts) for node in nodes]
+
+    @cached_property
+    def _outside(self) -> dict[str, list[ast.expr]]:
+        symbols = (each for scope in self.scopes.of.values() for each in scope.symbols.values())
+        defined = (
+            each.reads for each in symbols if any(type(m) is not Definition for m in self.name_meanings(each))
+        )
+        found = defaultdict[str, list[ast.expr]](list)
+        for node in chain(*defined, *self.scopes.unbound.values()):
+            while True:
+                found[f"{self.qualified(node)}."].append(node)
+                if type(node := self.parents[node]) is not ast.Attribute:
+                    break
+        return found
 
     def meanings(self, node: ast.AST) -> tuple[Meaning, ...]:
         """What a name or dotted name may be. Imports under `try` and `except` give several."""
@@ -539,3 +561,21 @@ class Project:
             return list(self.search(pieces, lambda text: holds_any(text, pieces)))
 
         return self.fact(("containing", pieces), find)
+
+    def defining(self, name: str) -> Set[str]:
+        """The Python files whose text has a `def` of this name."""
+        return self._files_by_word(_DEFINED).get(name, frozenset())
+
+    def chaining(self, name: str) -> Set[str]:
+        """The Python files whose text has this name between two dots."""
+        return self._files_by_word(_CHAINED).get(name, frozenset())
+
+    def _files_by_word(self, pattern: Pattern[str]) -> Mapping[str, Set[str]]:
+        def index() -> dict[str, set[str]]:
+            files = defaultdict(set)
+            for path, words in self.search(pattern, lambda text: set(pattern.findall(text))).items():
+                for word in words:
+                    files[word].add(path)
+            return files
+
+        return self.fact(pattern, index)

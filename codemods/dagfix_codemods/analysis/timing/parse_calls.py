@@ -7,7 +7,7 @@ from collections import Counter
 
 from dagfix_codemods.analysis.index.calls import CACHE_DECORATORS, callee, decorator_names, unknown_decorators
 from dagfix_codemods.analysis.index.control_flow import in_loop
-from dagfix_codemods.analysis.index.project import Module, Project, Site
+from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Function
 from dagfix_codemods.analysis.timing.loading import (
     loads,
@@ -50,11 +50,20 @@ def _runs_on_import(project: Project, path: str) -> Counter[Place]:
         if times == 0:
             continue
         runs[place] += times
-        for call in owner.scopes.calls_in.get(function, ()):
-            target = callee(owner, call)
-            if target and not never_runs_in_airflow(owner, call) and not unknown_decorators(*target[:2]):
-                todo.append((Site(target.module, target.function), MANY if in_loop(owner, call) else times))
+        todo += ((target, max(times, each)) for target, each in _called_by(owner, function))
     return runs
+
+
+@remembered
+def _called_by(module: Module, function: Function | None) -> list[tuple[Site, int]]:
+    """The function that each call in a function or at the top level surely runs, and how often."""
+    return [
+        (Site(target.module, target.function), MANY if in_loop(module, call) else 1)
+        for call in module.scopes.calls_in.get(function, ())
+        if (target := callee(module, call))
+        and not never_runs_in_airflow(module, call)
+        and not unknown_decorators(*target[:2])
+    ]
 
 
 def runs_once(module: Module, function: Function) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from posixpath import basename
 
-from dagfix_codemods.analysis.index.project import Module, Project, Site
+from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any
 from dagfix_codemods.analysis.uses.patches import module_table_uses, strings_around, suite_files_spelling
 from dagfix_codemods.analysis.uses.project_tests import (
     ProjectTest,
@@ -81,11 +81,10 @@ def _loading_before_a_fake(module: Module, keys: list[str]) -> Iterator[ProjectT
     pytest imports every test file before it runs one, so a fake that one sets for good reaches all.
     """
     project, quoted = module.project, _quoted(*keys)
-    texts = (
-        (path, project.text(path)) for path in project.fact("faking files", partial(_faking_files, project))
-    )
     setters = [
-        path for path, text in texts if basename(path) != "conftest.py" and any(q in text for q in quoted)
+        path
+        for path in project.fact("faking files", partial(_faking_files, project))
+        if basename(path) != "conftest.py" and project.text_fact(path, holds_any, tuple(quoted))
     ]
     for test in tests_reaching(project, module.path, "import") if setters else ():
         tables = [site for site in test.select(module_table_uses) if is_set_for_good(*site)]

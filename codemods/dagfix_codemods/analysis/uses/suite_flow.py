@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 
 from dagfix_codemods.analysis.index.calls import argument, last_name
-from dagfix_codemods.analysis.index.project import Module, Site
+from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.values.steps import Step, To
@@ -56,15 +55,18 @@ def _results(function: ast.AST | None, suite: list[Module]) -> list[Site] | None
     return [site for name in names for module in suite for site in _given_by(module, str(name))]
 
 
-def _given_by(module: Module, name: str) -> Iterator[Site]:
+@remembered
+def _given_by(module: Module, name: str) -> list[Site]:
     """The calls of a function, the parameters that pytest fills from it, and requests for it by name."""
     if name not in module.source.text:
-        return
+        return []
+    found = []
     for call in module.scopes.calls:
         is_requested = last_name(call.func) == "getfixturevalue" and call.args
         if last_name(call.func) == name or (is_requested and getattr(call.args[0], "value", name) == name):
-            yield Site(module, call)
+            found.append(Site(module, call))
     for scope in module.scopes.of.values():
         symbol = scope.symbols.get(name)
         if symbol and symbol.bindings and isinstance(symbol.bindings[0], ast.arg):
-            yield from (Site(module, read) for read in symbol.reads)
+            found += (Site(module, read) for read in symbol.reads)
+    return found

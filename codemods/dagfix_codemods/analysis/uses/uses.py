@@ -193,9 +193,8 @@ def _holders(project: Project, path: str) -> list[str]:
         names = module_names(project, path) if passed_on else ()
         direct.update(p for p in passed_on - direct if holds_any(project.text(p), names))
         # From further off, it takes a chain such as `flow.steps.db.connect`.
-        links = [f".{name}." for name in names]
-        further = (p for p in (project.imports.dependents(path) if links else ()) if p != path)
-        return sorted(direct.union(p for p in further if holds_any(project.text(p), links)))
+        further = (project.chaining(name) & project.imports.dependents(path) for name in names)
+        return sorted(direct.union(*further))
 
     return project.fact(("holders", path), find)
 

@@ -326,7 +326,7 @@ def _read_through_its_package(project: Project, path: str) -> str | None:
     own = {edge.importer for edge in project.imports.edges_to(path)}
     if project.locator.file(package) in own:
         return None
-    suspects = (p for p in project.containing(f".{name}.") if p not in own and project.imports.meet(p, path))
+    suspects = (p for p in sorted(project.chaining(name)) if p not in own and project.imports.meet(p, path))
     for other in project.live_modules(suspects):
         if any(Package(stem(path)) in other.meanings(node) for node in other.scopes.attributes.get(name, ())):
             return other.path

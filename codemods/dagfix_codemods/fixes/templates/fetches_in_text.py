@@ -24,6 +24,8 @@ from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
 _WORDS = ("{{", "{%", "AIRFLOW_VAR_", "AIRFLOW_CONN_", "variables get", "connections get")
+_ENDINGS = "|".join(re.escape(end[1:]) for end in TEMPLATES if end != ".md")
+_QUOTED_ENDING = regex(rf"""\.(?:{_ENDINGS})(?=\s*["'])""")
 _JINJA = regex(r"(?s)\{[{%].*?(?:[}%]\}|$)")
 _LINK = r"""\.get\(\s*["']([^"']*)["']\s*(?:,[^()]*)?\)|\[\s*["']([^"']*)["']\s*\]|\.(?!get\()([\w\0]+)"""
 _ACCESSOR = regex(rf"""(?<![\w.'"])(var|conn)\b((?:{_LINK})*)""")
@@ -82,10 +84,8 @@ def _fetches_in_files(module: Module, ending: str) -> list[_Fetch]:
     return [(facts, None, path) for path, text in texts for facts, _ in _fetches(module, text)]
 
 
-def _endings_named(code: str) -> list[str]:
-    return [
-        end for end in TEMPLATES if end != ".md" and end in code and re.search(rf"""\{end}\s*["']""", code)
-    ]
+def _endings_named(code: str) -> set[str]:
+    return set(_QUOTED_ENDING.findall(code))
 
 
 @remembered

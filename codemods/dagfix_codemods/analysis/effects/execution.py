@@ -118,7 +118,8 @@ def functions_run_by(module: Module, node: ast.AST) -> Iterator[Site]:
             yield from _namesakes(module, node.func)
         elif (position := _BY_NAME.get(module.qualified(node.func))) is not None:
             yield from _named_methods(module, node, position)
-        yield from _special_methods(class_of(module, node))
+        if owner := class_of(module, node):
+            yield from _special_methods(*owner)
     elif type(node) is ast.ClassDef and (node.bases or node.keywords):
         classes, outside = lineage(module, node)
         yield from (each for each in methods_of(classes[1:]) if each.node.name in _HOOKS)
@@ -135,8 +136,8 @@ def functions_run_by(module: Module, node: ast.AST) -> Iterator[Site]:
             owner = class_of(module, node.value)
             found = [find_method(lineage(*owner).own, node.attr)] if owner else _namesakes(module, node)
             yield from (method for method in found if method and (passed or is_property(*method)))
-        if own is None and not is_self(module, node):
-            yield from _special_methods(class_of(module, node))
+        if own is None and (owner := class_of(module, node)) and not is_self(module, node):
+            yield from _special_methods(*owner)
         elif own and isinstance(own.node, Def) and passed and not task_kind_of(*own):
             does = call_does(module, passed[0])
             only_keeps = (does and does.effect is Effect.DECLARES) or module.qualified(
@@ -146,12 +147,14 @@ def functions_run_by(module: Module, node: ast.AST) -> Iterator[Site]:
                 yield own
 
 
-def _special_methods(owner: Site | None) -> Iterator[Site]:
+@remembered
+def _special_methods(module: Module, owner: ast.ClassDef) -> list[Site]:
     """A class's special methods, which `with`, `for`, `[]` and the operators call on an instance."""
-    if owner:
-        methods = (each for each in methods_of(lineage(*owner).own) if each.node.name.startswith("__"))
-        yield from (each for each in methods if each.node.name != "__init__")
-        yield from (each for each in methods_of(metaclasses(*owner).own) if each.node.name == "__call__")
+    methods = (each for each in methods_of(lineage(module, owner).own) if each.node.name.startswith("__"))
+    return [
+        *(each for each in methods if each.node.name != "__init__"),
+        *(each for each in methods_of(metaclasses(module, owner).own) if each.node.name == "__call__"),
+    ]
 
 
 def _named_methods(module: Module, call: ast.Call, position: int) -> Iterator[Site]:

@@ -16,6 +16,7 @@ from dagfix_codemods.analysis.index.project import (
     Site,
     holds_any,
     mentions,
+    remembered,
     words_of,
 )
 from dagfix_codemods.analysis.index.tree import walk
@@ -32,6 +33,7 @@ from dagfix_codemods.analysis.uses.project_tests import (
     mentioned_by_test,
     project_test,
     suite_files,
+    tests_reaching,
     tests_using,
 )
 from dagfix_codemods.analysis.uses.receivers import (
@@ -77,20 +79,25 @@ def taken_by_test(module: Module, name: str, ignoring: Container[str] = ()) -> s
         user = project.module_or_none(path) if is_named else None
         if user and _may_compute(user, module.path, name):
             return path
-    for test in project.fact("tests that patch by data", partial(_patching_by_data, project)):
-        if _builds_target(test, module, name) and test.loads_of(module.path):
-            return test.path
-    return None
+    by_data = (test.path for test in _patching_by_data(module) if _builds_target(test, module, name))
+    return next(by_data, None)
 
 
-def _patching_by_data(project: Project) -> list[ProjectTest]:
-    """The tests that compute a patch's target and may read a file, which could then hold any name."""
-    computing = (path for path in suite_files(project) if project.text_fact(path, _COMPUTED_TARGET.search))
-    paths = dict.fromkeys(test for path in computing for test in tests_using(project, path))
-    tests = filter(None, (project_test(project, path) for path in paths))
+@remembered
+def _patching_by_data(module: Module) -> list[ProjectTest]:
+    """The tests of a file that compute a patch's target and may read a file, which could hold any name."""
+    project = module.project
+
+    def find() -> set[str]:
+        computing = (p for p in suite_files(project) if project.text_fact(p, _COMPUTED_TARGET.search))
+        return {test for path in computing for test in tests_using(project, path)}
+
+    among = project.fact("tests that compute a target", find)
+    tests = tests_reaching(project, module.path, "", among=among) if among else ()
     return [test for test in tests if test.select(_file_reads)]
 
 
+@remembered
 def _file_reads(module: Module) -> list[ast.expr]:
     return [
         call for call in module.scopes.calls if (does := call_does(module, call)) and does.what == FILE_READ

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dagfix_codemods.analysis.index.calls import argument, last_name
-from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, lasting, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.values.steps import Step, To
@@ -60,13 +60,23 @@ def _given_by(module: Module, name: str) -> list[Site]:
     """The calls of a function, the parameters that pytest fills from it, and requests for it by name."""
     if name not in module.source.text:
         return []
-    found = []
-    for call in module.scopes.calls:
-        is_requested = last_name(call.func) == "getfixturevalue" and call.args
-        if last_name(call.func) == name or (is_requested and getattr(call.args[0], "value", name) == name):
-            found.append(Site(module, call))
+    calls = _calls_by_last_name(module)
+    requests = (
+        call
+        for call in calls.get("getfixturevalue", ())
+        if call.args and getattr(call.args[0], "value", name) == name
+    )
+    found = [Site(module, call) for call in (*calls.get(name, ()), *requests)]
     for scope in module.scopes.of.values():
         symbol = scope.symbols.get(name)
         if symbol and symbol.bindings and isinstance(symbol.bindings[0], ast.arg):
             found += (Site(module, read) for read in symbol.reads)
     return found
+
+
+@lasting
+def _calls_by_last_name(module: Module) -> dict[str, list[ast.Call]]:
+    calls: dict[str, list[ast.Call]] = {}
+    for call in module.scopes.calls:
+        calls.setdefault(last_name(call.func), []).append(call)
+    return calls

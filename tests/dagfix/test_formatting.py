@@ -266,3 +266,10 @@ def test_a_check_that_plans_fixes_loads_neither_libcst_nor_a_formatter(tmp_path)
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert {"libcst", "black", "isort", "ruff"}.isdisjoint(done.stdout.split())
+
+
+def test_a_module_that_an_earlier_round_made_is_still_first_party(tmp_path):
+    formatter = ProjectFormatter(tmp_path)
+    formatter([(Source("variable_cache.py", ""), Source("variable_cache.py", "cached_variable = 1\n"))])
+    new = "from airflow import DAG\n\nfrom variable_cache import cached_variable\n"
+    assert formatter([(Source("flow.py", "from airflow import DAG\n"), Source("flow.py", new))]) == [new]

@@ -33,6 +33,9 @@ from dagfix_codemods.fixes.templates.replace import TEXT, Templates, jinja_value
 from dagfix_codemods.fixes.templates.template_names import template_names
 from dagfix_codemods.model import Fix, Refusal, Refused
 
+#: How many files that still need a value at parse time may change, for each DAG file that stops fetching it.
+_FILES_FOR_A_PARSE = 5
+
 
 @remembered
 def move_to_tasks(
@@ -183,6 +186,8 @@ def _with_templates(
     if (move.homes or written.logged) and not written.is_rendered:
         reason = "parse-time code holds on to it, though no task is given it"
         raise Refused(Refusal(Cause.USED_WHILE_PARSING, reason, "remove that code, if it is dead"))
+    if isinstance(movable, Refusal) and not written.is_rendered and _is_unread(site):
+        raise Refused(movable)
     edits = [*written.edits, *move.edits]
     if isinstance(movable, Movable):
         edits += template_names(movable, written.dropped)
@@ -197,6 +202,15 @@ def _with_templates(
         return fix
     change = f"{written.logged[0].seen_from(module)} then logs the template, and not the value"
     return fix._replace(title=f"{fix.title}; {change}", unsafe=True)
+
+
+def _is_unread(site: Site) -> bool:
+    """Whether a look-up only sets a name that nothing reads, so that a template there would be dead."""
+    module = site.module
+    match module.scopes.statement(site.node):
+        case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
+            return not uses(module, module.scopes.symbol_of[target]).reads
+    return False
 
 
 def _has_two_forms(movable: Movable, move: Deferral) -> bool:
@@ -305,7 +319,9 @@ def _on_demand(site: Site, found: Lookup, movable: Movable) -> Fix | None:
         if node not in inlined
     }
     payers = dag_files_loading(project, module.path)
-    if all(not places.isdisjoint(runs_while_parsing(project, path)) for path in payers):
+    spared = sum(places.isdisjoint(runs_while_parsing(project, path)) for path in payers)
+    rewritten = {read.module for read in reads if read.node not in inlined} - {module}
+    if not spared or spared * _FILES_FOR_A_PARSE < len(rewritten):
         return None
     move = defer(movable, inlined=inlined, on_demand=True)
     if isinstance(move, Refusal):

@@ -9,6 +9,7 @@ from dagfix_codemods.airflow.names import VARIABLE_GET
 from dagfix_codemods.analysis.effects.dependence import changed_between_calls
 from dagfix_codemods.analysis.effects.environment import files_changing_process, later_process_change
 from dagfix_codemods.analysis.effects.lookups import CACHED_GET, direct_lookup, is_cached_get, writer_of
+from dagfix_codemods.analysis.index.control_flow import in_loop
 from dagfix_codemods.analysis.index.project import Module, Project, Site
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.timing.callers import has_unseen_callers
@@ -51,9 +52,24 @@ def check(module: Module) -> Iterator[Finding]:
     for group in _merged(repeats):
         own = [early[spot] for spot in sorted(group.spots) if spot in early]
         own = [call for call in own if is_wanted(module, NAME, call.lineno, call.end_lineno)]
-        if own and (remedy := _remedy(module, own, group, helpers, nearby)):
+        remedy = _remedy(module, own, group, helpers, nearby) if own else None
+        if remedy and not (isinstance(remedy, Fix) and _is_alone(module, own, group, helpers)):
             message = f'"{group.key}" is fetched several times in one parse'
             yield module.finding(NAME, own[0], group.key, message, remedy)
+
+
+def _is_alone(module: Module, calls: list[ast.Call], repeat: Repeat, helpers: list[str]) -> bool:
+    """Whether a file fetches a key once, and no other file that fetches it can share the cache."""
+    if calls[1:] or module.scopes.function(calls[0]) or in_loop(module, calls[0]):
+        return False
+
+    def can_share(other: Module) -> bool:
+        gets = other.calls_by_name.get(VARIABLE_GET, ())
+        theirs = [call for call in gets if spot_of(other, call) in repeat.spots]
+        return bool(theirs) and isinstance(_remedy(other, theirs, repeat, helpers, helpers), Fix)
+
+    others = sorted({path for path, _, _ in repeat.spots} - {module.path})
+    return bool(others) and not any(map(can_share, module.project.live_modules(others)))
 
 
 def _helpers(project: Project, repeats: list[Repeat]) -> list[str]:
@@ -98,7 +114,8 @@ def _merged(repeats: list[Repeat]) -> list[Repeat]:
         groups = [group for group in groups if group not in touching]
         parts = [*touching, repeat]
         spots = repeat.spots.union(*(group.spots for group in touching))
-        groups.append(Repeat(parts[0].key, spots, any(part.is_frequent for part in parts)))
+        is_frequent = any(part.is_frequent for part in parts)
+        groups.append(Repeat(parts[0].key, spots, is_frequent, any(part.is_fair_share for part in parts)))
     return groups
 
 
@@ -165,8 +182,8 @@ def _remedy(
             return Refusal(
                 Cause.UNKNOWN_TIMING, reason, "fetch it once in the DAG file, and pass the value in"
             )
-    if not helpers and not repeat.is_frequent:
-        return None  # not worth a dozen lines
+    if not repeat.is_frequent and not (helpers and repeat.is_fair_share):
+        return None  # not worth a dozen lines, nor a change to each file
     if refusal := stale or sees_new_name(module, CACHED_GET, module.scopes.top):
         return refusal
     calls = [*calls, *_neighbours(module, calls)]

@@ -16,8 +16,7 @@ from dagfix_codemods.source import Source, comments
 _Import = ast.Import | ast.ImportFrom
 
 
-def sort_imports(files: Sequence[ChangedFile]) -> None:
-    created = tuple(file.location for file in files if not file.old.text)
+def sort_imports(files: Sequence[ChangedFile], created: tuple[Path, ...]) -> None:
     changed: dict[ChangedFile, tuple[Sorting, list[Snippet], list[Snippet]]] = {}
     for file in files:
         if "isort:" in file.new.text and any(

@@ -13,6 +13,8 @@ class ProjectFormatter:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._by_folder: dict[Path, Conventions] = {}
+        #: The modules that fixes have made, in this round or an earlier one. They may not be on disk yet.
+        self._created: set[Path] = set()
 
     def __call__(self, versions: Sequence[tuple[Source, Source]]) -> list[str]:
         """Takes each file before and after its fixes, and gives its final text."""
@@ -28,7 +30,8 @@ class ProjectFormatter:
             for old, new in versions
         ]
         format_statements(files)
-        sort_imports(files)
+        self._created.update(file.location for file in files if not file.old.text)
+        sort_imports(files, tuple(sorted(self._created)))
         for file in files:
             excuse_to_linters(file)
             excuse_long_lines(file)

@@ -93,3 +93,76 @@ def test_a_look_up_is_not_hoisted_out_of_a_loop_that_may_not_turn(names, is_hois
     loop = f"with DAG('flow'):\n    for name in {names}:\n        {STEP}\n"
     text = golden.fix({"dags/flow.py": f"import os\n{HEAD}{loop}"}, Settings()).changes["dags/flow.py"]
     assert ("LANE = " in text) == is_hoisted
+
+
+SIBLING = "import os, sys\nsys.path.append(os.path.dirname(__file__))\n" + FLOW.replace("kit.steps", "steps")
+OWN_DAG = "with DAG('steps'):\n    step('a')\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "is_fixed"),
+    [
+        ({}, True),
+        ({"dags/.airflowignore": ""}, False),
+        ({"dags/.airflowignore": "", "Dockerfile": "ENV PYTHONPATH=/opt/airflow/dags/kit\n"}, True),
+        (
+            {"dags/kit/more.py": "from .steps import step", "dags/b.py": "import airflow, kit.more # dag"},
+            False,
+        ),
+    ],
+    ids=["ignored", "scanned", "on-the-path", "relative-import"],
+)
+def test_a_folder_that_an_importer_adds_to_the_path_must_be_there_for_every_load(more, is_fixed):
+    files = {"dags/kit/flow.py": SIBLING, "dags/kit/steps.py": HELPER, "dags/.airflowignore": "steps.py\n"}
+    assert ("dags/kit/variable_cache.py" in changed(files | more)) is is_fixed
+
+
+def test_the_import_follows_the_one_that_shows_the_folder_on_the_path():
+    flow = FLOW.replace("from kit.steps", "import with_kit\nfrom steps")
+    flow = f"{HEAD}{flow}    {STEP.replace('name', repr('z'))}\n"
+    files = {
+        "dags/flow.py": flow,
+        "dags/with_kit.py": "import sys\nsys.path.append('/opt/airflow/dags/kit')\n",
+        "dags/kit/steps.py": HELPER,
+        "dags/.airflowignore": "steps.py\n",
+    }
+    text = golden.fix(files, Settings(rules=frozenset({"repeated-variable"}))).changes["dags/flow.py"]
+    assert text.index("import with_kit") < text.index("from variable_cache")
+
+
+def sharing_one_key(others):
+    """A DAG file and its settings both fetch "lane", among other look-ups that must stay."""
+    keys = ", ".join(f"Variable.get('pool_{n}')" for n in range(others))
+    settings = f"from airflow.models import Variable\nTAGS = [Variable.get('lane'), {keys}]\n"
+    flow = f"{HEAD}from shared import TAGS\nDAG('flow', tags=TAGS, description=Variable.get('lane'))\n"
+    return {"dags/shared.py": settings, "dags/flow.py": flow}
+
+
+@pytest.mark.parametrize(("others", "is_fixed"), [(2, True), (12, False)])
+def test_files_do_not_change_to_save_one_look_up_of_many(others, is_fixed):
+    assert bool(changed(sharing_one_key(others))) is is_fixed
+
+
+def test_one_look_up_is_not_cached_if_its_repeat_cannot_be():
+    files = sharing_one_key(1)
+    files["dags/shared.py"] += "if __name__ == '__main__':\n    print(TAGS)\n"
+    assert not changed(files)
+
+
+def test_a_cached_look_up_that_nothing_reads_does_not_become_a_template():
+    files = sharing_one_key(1)
+    files["dags/flow.py"] += "proxy = Variable.get('https_proxy')\n"
+    files["dags/shared.py"] += "TAGS += [Variable.get('https_proxy')]\n"
+    text = golden.fix(files, Settings()).changes["dags/flow.py"]
+    assert "proxy = cached_variable('https_proxy')" in text
+
+
+@pytest.mark.parametrize(("readers", "is_fixed"), [(5, True), (6, False)])
+def test_many_files_do_not_change_to_spare_one_parse(readers, is_fixed):
+    files = {
+        f"dags/{n}.py": f"{HEAD}from shared import TAG\nDAG('{n}', tags=[TAG])\n" for n in range(readers)
+    }
+    files["dags/shared.py"] = "from airflow.models import Variable\nTAG = Variable.get('tag')\nOWNER = 'a'\n"
+    files["dags/other.py"] = f"{HEAD}from shared import OWNER\nDAG(OWNER)\n"
+    changes = golden.fix(files, Settings()).changes
+    assert ("get_tag()" in changes.get("dags/0.py", "")) is is_fixed

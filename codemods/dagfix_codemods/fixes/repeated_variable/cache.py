@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from posixpath import join
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.discovery import folders_above, passes_safe_mode
+from dagfix_codemods.analysis.cost.imports import import_of
 from dagfix_codemods.analysis.effects.lookups import CACHED_GET
 from dagfix_codemods.analysis.index.calls import argument
 from dagfix_codemods.analysis.index.import_graph import Edge
+from dagfix_codemods.analysis.index.import_path import ABOVE_ROOT, added_path, stock_path
 from dagfix_codemods.analysis.index.locate import stem
-from dagfix_codemods.analysis.index.project import Module, Project
+from dagfix_codemods.analysis.index.project import Module, Project, holds_any
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.loading import loads
 from dagfix_codemods.analysis.uses.listed_files import listing_test
@@ -49,6 +52,8 @@ def cached_variable(key, {default}=_UNSET, deserialize_json=False):
         _fetched[slot] = {get}(key, _UNSET, deserialize_json)
     return {default} if _fetched[slot] is _UNSET else {deepcopy}(_fetched[slot])
 '''
+#: Code that changes `sys.path` holds one of these.
+_PATH_WORDS = ("sys.path", "from sys import", "import sys as", "addsitedir")
 _BY_HAND = "fetch it once, and pass the value to the code that needs it"
 
 
@@ -57,6 +62,12 @@ class Home(NamedTuple):
 
     path: str
     dotted: str
+
+    @property
+    def root(self) -> str:
+        """The folder that must be on `sys.path` for that import."""
+        depth = self.path.count("/") - self.dotted.count(".")
+        return ABOVE_ROOT if depth < 0 else "/".join(self.path.split("/")[:depth])
 
 
 def through_own_cache(module: Module, calls: list[ast.Call]) -> Fix | Refusal:
@@ -104,7 +115,7 @@ def through_shared_cache(module: Module, calls: list[ast.Call], helper: str) -> 
     if project.layout.lacks(module.path, major) and passes_safe_mode(module.source.text + home.dotted, major):
         reason = f"importing `{home.dotted}` would give this file the words that make Airflow load it"
         return Refusal(Cause.NO_PLACE, reason, _BY_HAND)
-    line = _import_line(module) if is_free(module, CACHED_GET) else 0
+    line = _import_line(module, home) if is_free(module, CACHED_GET) else 0
     calls = [call for call in calls if call.lineno >= line or module.scopes.function(call)]
     if not calls:
         return Refusal(
@@ -157,8 +168,10 @@ def _checked(
     return Fix(f"Fetch it once, through `{CACHED_GET}` in {where}", tuple(edits))
 
 
-def _import_line(module: Module) -> int:
+def _import_line(module: Module, home: Home) -> int:
     """Where the import goes if a file extends `sys.path` before it imports its helpers, or else 0."""
+    if not _is_always_on_path(module, home) and (proofs := _imports_from_root(module, home)):
+        return (proofs[-1].end_lineno or 0) + 1
     leading = leading_imports(module.source)
     later = [s for s in module.tree.body if isinstance(s, (ast.Import, ast.ImportFrom)) and s not in leading]
     return (later[-1].end_lineno or 0) + 1 if later and "sys.path" in module.source.text else 0
@@ -187,12 +200,68 @@ def _edges_to(project: Project, path: str) -> list[Edge]:
 def _without_its_folder(module: Module, home: Home) -> str | None:
     """How a file may run while the cache's folder is not on the path. None if it needs that one already."""
     project, path = module.project, module.path
-    eager = loads(project, path)
-    own = (edge for edge in project.imports.edges_from(path) if edge.dotted and edge.target in eager)
-    if any(_home_by(project, edge.target, edge) == home for edge in own):
+    if _is_always_on_path(module, home):
+        eager = loads(project, path)
+        if any(edge.target in eager for edge in _edges_from_root(project, path, home)):
+            return None
+    elif _imports_from_root(module, home):
         return None
+    elif way := _without_set_up(project, path, home):
+        return way
     others = (edge for edge in _edges_to(project, path) if _home_by(project, path, edge) != home)
     return next((f"{edge.importer} imports `{edge.dotted}`" for edge in others), None) or other_way_in(module)
+
+
+def _without_set_up(project: Project, path: str, home: Home) -> str | None:
+    """How a file may be loaded with no import that shows the cache's folder to be on the path by then."""
+    todo = [path]
+    for each in todo:
+        if project.layout.is_scanned(each) or project.layout.is_loaded_as_plugin(each):
+            return f"Airflow also loads {each} by itself"
+        for edge in _edges_to(project, each):
+            if _home_by(project, each, edge).root != home.root:
+                return f"{edge.importer} imports `{edge.dotted}`"
+        todo += sorted({e.importer for e in project.imports.edges_to(each) if not e.dotted}.difference(todo))
+    return None
+
+
+def _is_always_on_path(module: Module, home: Home) -> bool:
+    """Whether Airflow's processes start with the cache's folder on the path, so that no file must add it."""
+    project = module.project
+
+    def find() -> bool:
+        stock = (
+            stock_path(project, each, project.settings.airflow[0]) for each in project.layout.dag_folders
+        )
+        # Where the root is the DAG folder that is a guess: the repository may be cloned into the real one.
+        if home.root and any(home.root in folders for folders in stock):
+            return True
+        # A file that Airflow loads by itself imports from there, and nothing has changed the path.
+        return any(
+            any(edge.nested_at is None for edge in _edges_from_root(project, path, home))
+            and not any(holds_any(project.text(each), _PATH_WORDS) for each in (path, *loads(project, path)))
+            for path in project.layout.scanned
+            if not project.imports.edges_to(path)
+        ) or any(each.folder == home.root for each in added_path(project))
+
+    return project.fact(("always on path", home), find)
+
+
+def _edges_from_root(project: Project, path: str, home: Home) -> Iterator[Edge]:
+    """A file's absolute imports that need the same folder on the path as the cache does."""
+    absolute = (edge for edge in project.imports.edges_from(path) if edge.dotted)
+    return (edge for edge in absolute if _home_by(project, edge.target, edge) == home)
+
+
+def _imports_from_root(module: Module, home: Home) -> list[ast.stmt]:
+    """The top-level statements that make such an import. Below one, the cache can be imported too."""
+    targets = {edge.target for edge in _edges_from_root(module.project, module.path, home)}
+    return [
+        statement
+        for statement in module.tree.body
+        if isinstance(statement, (ast.Import, ast.ImportFrom)) and not getattr(statement, "level", 0)
+        if any(targets.intersection(import_of(module, alias).files) for alias in statement.names)
+    ]
 
 
 def _home_by(project: Project, helper: str, edge: Edge) -> Home:

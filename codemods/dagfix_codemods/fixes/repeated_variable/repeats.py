@@ -25,6 +25,7 @@ Spot = tuple[str, int, int]
 #: A Variable's name, and whether it is decoded as JSON.
 Key = tuple[str, bool | None]
 Stays = Callable[[Module, ast.Call], bool]
+_FAIR_SHARE = 1 / 4
 
 
 class Ask(NamedTuple):
@@ -48,6 +49,8 @@ class Repeat(NamedTuple):
     spots: frozenset[Spot]
     #: It is asked for more than twice, or may be.
     is_frequent: bool
+    #: The parse's repeats are a fair share of all its look-ups.
+    is_fair_share: bool
 
 
 def spot_of(module: Module, call: ast.Call) -> Spot:
@@ -61,7 +64,7 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
         shared = _indexed(project, helpers)
         runs = runs_while_parsing(project, dag_file) if own.by_key or shared.by_key else Counter()
         often = (key for place in runs if runs[place] >= MANY for key in shared.by_place.get(place, ()))
-        found = []
+        found, saved = [], 0
         for key in dict.fromkeys((*own.by_key, *shared.repeated, *often)):
             asks = (*own.by_key.get(key, ()), *shared.by_key.get(key, ()))
             candidates = [ask for ask in asks if ask.place in runs]
@@ -69,8 +72,10 @@ def repeats_in(project: Project, dag_file: str, stays: Stays) -> list[Repeat]:
             same = [ask for ask in candidates if staying(ask)] if _is_repeat(candidates, runs) else []
             if _is_repeat(same, runs):
                 frequent = len(same) > MANY or any(_is_looped(ask, runs) for ask in same)
-                found.append(Repeat(key[0], frozenset(ask.spot for ask in same), frequent))
-        return found
+                found.append((key[0], frozenset(ask.spot for ask in same), frequent))
+                saved += max(len(same) - 1, 1)
+        made = sum(len(each.by_place.get(place, ())) for each in (own, shared) for place in runs if found)
+        return [Repeat(*each, is_fair_share=saved >= made * _FAIR_SHARE) for each in found]
 
     def staying(ask: Ask) -> bool:
         return project.fact(("stays", ask.origin), lambda: _stays(project.module(ask.origin[0]), ask, stays))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import logging
+import os
 import pathlib
 import signal
 from typing import Any, Iterable
@@ -43,6 +45,8 @@ def start_processor(config: dict[str, str]) -> None:
         # seconds of work. We do neither, which leaves a full collection about as much to walk.
         import_all(API_MODULES)
     watch_compiling()
+    # Writing bytecode is part of compiling.
+    around(load("importlib._bootstrap_external"), "_code_to_timestamp_pyc", free)
     around(first_of("airflow.dag_processing.dagbag:DagBag", "airflow.models.dagbag:DagBag"), "__init__", free)
     backend = load("airflow.secrets.environment_variables").EnvironmentVariablesBackend
     metastore = load("airflow.secrets.metastore").MetastoreBackend()
@@ -70,10 +74,23 @@ def prepare_fork(path: str) -> None:
             engine = load("sqlalchemy").create_engine(f"sqlite:///{metadata_file()}")
             load("airflow.utils.orm_event_handlers").setup_event_handlers(engine)
             load("sqlalchemy.orm").sessionmaker(bind=engine)()
+            open_log()
         else:
             processor = load("airflow.dag_processing.processor")
             processor.TypeAdapter(processor.ToDagProcessor)
             processor.check_dag_file_stability(path)
+
+
+def open_log() -> None:
+    """Starts a file's log as Airflow 2 does, but in the probe's own folder, whatever the settings say."""
+    handler_class = load("airflow.utils.log.file_processor_handler").FileProcessorHandler
+    handler = handler_class(os.path.join(State.home, "fork logs"), "{{ filename }}.log")
+    handler.set_context(os.path.join(handler.dag_dir, "file"))
+    log = logging.Logger("fork")
+    log.addHandler(handler)
+    with load("airflow.stats").Stats.timer():
+        log.info("Started process %s", os.getpid())
+    handler.close()
 
 
 def free(original: Any, *args: Any, **kwargs: Any) -> Any:

@@ -96,15 +96,15 @@ def _acts_on_import(helper: Module) -> bool:
 
 
 def _pinned(project: Project, path: str) -> list[str]:
-    """The files whose names a file's top level uses."""
     module = project.module_or_none(path)
-    imports = eager_imports(module) if module else []
-    return [
-        file
-        for each in imports
-        if module and each.files and is_read_on_import(module, each.alias)
-        for file in each.files
-    ]
+    return pinned_files(module) if module else []
+
+
+@remembered
+def pinned_files(module: Module) -> list[str]:
+    """The files whose names a file's top level uses."""
+    imports = (each for each in eager_imports(module) if each.files and is_read_on_import(module, each.alias))
+    return [file for each in imports for file in each.files]
 
 
 def helper_objections(module: Module, leaving: list[str], *, at_task_start: bool) -> Iterator[Refusal]:

@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
 from dagfix_codemods.causes import Cause
-from dagfix_codemods.fixes.imports.helper_import import loads_something_heavy
+from dagfix_codemods.fixes.imports.helper_import import loads_something_heavy, pinned_files
 from dagfix_codemods.fixes.imports.import_effects import is_read_on_import, is_unread
 from dagfix_codemods.fixes.imports.move_import import move_import
 from dagfix_codemods.libraries.import_costs import Parts, milliseconds
@@ -177,7 +177,7 @@ def _light_but_shared(module: Module, each: Import) -> Candidate | None:
 def _helper(module: Module, each: Import) -> Candidate | None:
     """The import of a project's module as a candidate to move, if it holds a slow import that cannot."""
     project = module.project
-    if is_read_on_import(module, each.alias) or any(
+    if each.files[0] in pinned_files(module) or any(
         module.path in loads(project, path) for path in each.files
     ):
         return None

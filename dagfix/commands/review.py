@@ -12,7 +12,7 @@ from dagfix.errors import DagfixError
 from dagfix.output import diff, report
 from dagfix.workspace import runner
 from dagfix.workspace.files import ProjectFiles, decode
-from dagfix.workspace.parallel import ParallelMap
+from dagfix.workspace.parallel import mapper_for
 from dagfix.workspace.units import Unit, independent_units
 from dagfix.workspace.workspace import Workspace
 from dagfix_codemods import engine
@@ -129,7 +129,7 @@ class _Choices:
         workspace = self._workspace
         project = workspace.project.with_changes(self._written)
         left = engine.check(
-            project, workspace.paths, writable=workspace.writable, mapper=ParallelMap(self._jobs)
+            project, workspace.paths, writable=workspace.writable, mapper=mapper_for(workspace, self._jobs)
         )
         fixed = [finding for findings in self._fixed.values() for finding in findings]
         return Outcome(left.findings, fixed, self._whole.problems + self._problems, self._written)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
-from dagfix.workspace.parallel import ParallelMap
+from dagfix.workspace.parallel import mapper_for
 from dagfix.workspace.units import Unit, accepting, independent_units, joined
 from dagfix.workspace.workspace import Workspace
 from dagfix_codemods import engine
@@ -133,7 +133,7 @@ def _stages(workspace: Workspace, outcome: Outcome, jobs: int | None) -> Iterato
             {finding.path for finding in so_far}.intersection(workspace.paths),
             writable=outcome.changes.__contains__,
             accept=accepting(so_far),
-            mapper=ParallelMap(jobs),
+            mapper=mapper_for(workspace, jobs),
         )
     yield outcome
 

@@ -57,7 +57,7 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--jobs", type=positive_integer, metavar="N", help="processes to use (default: one for each core)"
+        "--jobs", type=positive_integer, metavar="N", help="processes to use (default: up to one a core)"
     )
 
 

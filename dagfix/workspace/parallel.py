@@ -8,11 +8,15 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from dagfix.workspace.workspace import Workspace
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 #: Each worker parses shared helpers for itself, so with fewer items than this it gains nothing.
 ITEMS_PER_WORKER = 250
+#: And with more than this share of a project's text in files that others import, one process is quicker.
+_MOST_SHARED = 0.1
 
 
 class ParallelMap:
@@ -50,6 +54,16 @@ class ParallelMap:
         finally:
             if terminal and self._shown != self._started:
                 print(end=end, file=sys.stderr, flush=True)
+
+
+def mapper_for(workspace: Workspace, jobs: int | None) -> ParallelMap:
+    """A map over a workspace's files. With no `jobs`, it uses every core if that pays."""
+    if jobs is None and len(workspace.paths) >= 2 * ITEMS_PER_WORKER:
+        project = workspace.project
+        sizes = {path: len(project.text(path)) for path in project.python_files}
+        shared = sum(size for path, size in sizes.items() if project.imports.edges_to(path))
+        jobs = 1 if shared > _MOST_SHARED * sum(sizes.values()) else None
+    return ParallelMap(jobs)
 
 
 def usable_cores() -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from dagfix import terminal
-from dagfix.workspace.parallel import ParallelMap
+from dagfix.workspace.parallel import mapper_for
 from dagfix.workspace.units import Unit, independent_units
 from dagfix.workspace.walk import JOURNAL_SUFFIX, is_below, walk
 from dagfix.workspace.workspace import Workspace
@@ -15,9 +15,9 @@ from dagfix_codemods.model import Finding, Outcome, Problem
 
 
 def check(workspace: Workspace, jobs: int | None = 1) -> Outcome:
-    """The findings in the files that were asked for. `jobs=None` uses every core."""
+    """The findings in the files that were asked for. `jobs=None` uses every core, if that pays."""
     outcome = engine.check(
-        workspace.project, workspace.paths, writable=workspace.writable, mapper=ParallelMap(jobs)
+        workspace.project, workspace.paths, writable=workspace.writable, mapper=mapper_for(workspace, jobs)
     )
     outcome.problems += _problems(workspace)
     return outcome
@@ -35,7 +35,7 @@ def fix(
         workspace.paths,
         writable=workspace.writable,
         accept=accept,
-        mapper=ParallelMap(jobs),
+        mapper=mapper_for(workspace, jobs),
     )
     outcome.problems += _problems(workspace)
     failures = {}

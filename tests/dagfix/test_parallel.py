@@ -7,6 +7,7 @@ import pytest
 
 from dagfix.errors import DagfixError
 from dagfix.workspace import parallel
+from dagfix.workspace.workspace import open_workspace
 from tests.support.command import SLOW, dagfix, make, named
 
 ITEMS = range(2 * parallel.ITEMS_PER_WORKER)
@@ -43,3 +44,17 @@ def test_workers_give_the_same_patch(tmp_path, monkeypatch):
     alone = dagfix(tmp_path, "--diff", "--jobs", "1")
     assert alone.out.count("+++") == 5
     assert dagfix(tmp_path, "--diff", "--jobs", "2") == alone
+
+
+@pytest.mark.parametrize(
+    ("helper_lines", "jobs", "forks"), [(1, None, True), (500, None, False), (500, 2, True)]
+)
+def test_by_default_a_project_that_is_mostly_helpers_gets_one_process(
+    tmp_path, monkeypatch, helper_lines, jobs, forks
+):
+    monkeypatch.setattr(parallel, "ITEMS_PER_WORKER", 2)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    flows = {f"dags/d{number}.py": "import shared\n" + named(SLOW, f"d{number}") for number in range(5)}
+    make(tmp_path, flows | {"dags/shared.py": "X = 1\n" * helper_lines})
+    mapper = parallel.mapper_for(open_workspace([tmp_path]), jobs)
+    assert (os.getpid() not in mapper(lambda _: os.getpid(), range(6))) == forks

@@ -36,15 +36,15 @@ IN_A_FORK = 1.5
 PROVIDER = re.compile(r"airflow\.providers\..*\.hooks\.")
 
 
-def trace(python: str, report: Path) -> Any:
+def trace(python: str, report: Path, runs: int = 2, **environment: str) -> Any:
     # The first run compiles the bytecode.
-    for _ in range(0 if report.exists() else 2):
+    for _ in range(0 if report.exists() else runs):
         with tempfile.TemporaryDirectory() as home:
             subprocess.run(
                 [python, "-P", Path(__file__).with_name("import_table") / "trace.py", report],
                 cwd=home,
                 # Nothing of the caller's Airflow or cloud accounts is passed on.
-                env={"HOME": home, "PATH": os.defpath},
+                env={"HOME": home, "PATH": os.defpath, **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 check=True,

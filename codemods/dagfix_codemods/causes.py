@@ -137,3 +137,7 @@ class Cause(StrEnum):
         "wrapper-does-more",
         "The function around the look-up does something that a template would not.",
     )
+    WRAPPER_REPEATS = (
+        "wrapper-repeats",
+        "A wrapper for the task's callable would repeat its defaults, or many others.",
+    )

@@ -1,1 +1,1 @@
-"""Measures what importing a module loads and costs, for scripts/generate_import_costs.py."""
+"""Measures what importing a module loads, costs and reads, for scripts/generate_import_*.py."""

@@ -40,6 +40,8 @@ BY_MODULE = {
     **dict.fromkeys(("psycopg2", "selenium", "reportlab", "sqlalchemy.dialects", "dateutil"), 1),
     **dict.fromkeys(("google.auth", "django", "workalendar"), 2),
 }
+#: Written by getenv.c, if that is preloaded.
+NATIVE_READS = "getenv.log"
 PROVIDER_PARTS = {"hooks", "operators", "sensors", "transfers", "notifications", "secrets", "utils", "secret"}
 NOT_LIBRARIES = {
     "test",
@@ -61,6 +63,9 @@ class Tracer:
     def __init__(self) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.imports: defaultdict[str, set[str]] = defaultdict(set)
+        #: The environment variables that each module reads as it runs. See `watch_environment`.
+        self.variables: defaultdict[str, set[str]] = defaultdict(set)
+        self.native_reads = os.open(NATIVE_READS, os.O_RDONLY) if os.path.exists(NATIVE_READS) else None
         self.running = [""]
         self.since = time.process_time()
 
@@ -95,6 +100,24 @@ class Tracer:
         builtins.__import__ = traced_statement  # type: ignore[assignment]
         importlib.import_module = traced_by_name
 
+    def watch_environment(self) -> None:
+        """Records each variable that is asked for. Listing them all counts as `*` and who does it."""
+        kind: Any = type(os.environ)
+        get, listing = kind.__getitem__, kind.__iter__
+
+        def traced_get(environment: Any, key: str | bytes) -> Any:
+            self.variables[self.running[-1]].add(os.fsdecode(key))
+            return get(environment, key)
+
+        def traced_listing(environment: Any) -> Any:
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+                frame = frame.f_back
+            self.variables[self.running[-1]].add(f"*{frame.f_globals.get('__name__')}")
+            return listing(environment)
+
+        kind.__getitem__, kind.__iter__ = traced_get, traced_listing
+
     def loaded_by(self, name: str) -> set[str]:
         found, todo = {name}, [name]
         for each in todo:
@@ -104,6 +127,8 @@ class Tracer:
         return found
 
     def _charge(self) -> None:
+        while self.native_reads is not None and (names := os.read(self.native_reads, 1 << 20)):
+            self.variables[self.running[-1]].update(os.fsdecode(names).split())
         now = time.process_time()
         self.seconds[self.running[-1]] += now - self.since
         self.since = now
@@ -210,6 +235,7 @@ def main(report: Path) -> None:
     gc.disable()  # a collection would be charged to whichever module is loading
     tracer = Tracer()
     tracer.install()
+    tracer.watch_environment()
     for name in PROCESSOR:
         try_import(name)
     held = sorted(sys.modules)
@@ -243,6 +269,7 @@ def main(report: Path) -> None:
         "modules": modules,
         "submodules": {name: unloaded_submodules(tracer, name, loaded[name]) for name in shallow},
         "functions": {name: functions_of_keywords(loaded[name]) for name in shallow},
+        "variables": {name: sorted(names) for name, names in tracer.variables.items()},
         "hooks": hooks_that_fetch(),
     }
     report.write_text(json.dumps(document))

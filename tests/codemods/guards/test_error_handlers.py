@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from dagfix_codemods.settings import Settings
+from tests.support import golden
 from tests.support.one_task import HEAD, causes, outcome
 
 RULES = frozenset({"top-level-variable"})
@@ -130,3 +132,28 @@ def test_it_stays_if_no_call_can_be_put_before_the_handler():
     helper = f"{HEAD}RATES = Variable.get('rates')\ndef convert(row):\n    return RATES, row\n"
     result = outcome("from helper import convert", PER_ROW, {"dags/helper.py": helper})
     assert "error-is-handled" in causes(result)
+
+
+def test_only_a_task_with_a_handler_on_its_way_fetches_early():
+    flow = """from airflow.decorators import dag, task
+from airflow.models import Variable
+ZONE = Variable.get("zone")
+def zone():
+    return ZONE
+@task
+def careful():
+    try:
+        print(zone())
+    except Exception:
+        print("no zone")
+@task
+def plain():
+    print("start")
+    print(zone())
+@dag
+def flow():
+    careful() >> plain()
+flow()
+"""
+    careful, plain = golden.fix({"dags/flow.py": flow}, Settings()).changes["dags/flow.py"].split("def plain")
+    assert "before the work starts" in careful and "before the work starts" not in plain

@@ -28,7 +28,8 @@ def fixed(helper=MEAN, top="import fares", given="fares.mean", operator="PythonO
         ("**kwargs", "**context", "**context"),
         ("*, ds, **kwargs", "**context", "**context"),
         ("ds, **kwargs", "*op_args, **op_kwargs", "*op_args, **op_kwargs"),
-        ("ds: str, sep='\\n', size=2", "ds, sep='\\n', size=2", "ds, sep, size"),
+        ("ds: str, sep", "ds, sep", "ds, sep"),
+        ("ds, size=2, **kwargs", "*op_args, **op_kwargs", "*op_args, **op_kwargs"),
         ("", "", ""),
     ],
 )
@@ -88,3 +89,22 @@ LEFT = {
 @pytest.mark.parametrize("case", LEFT)
 def test_left_alone(case):
     assert not fixed(**LEFT[case])
+
+
+def findings(helper, files=1):
+    flow = (
+        "from airflow import DAG\nfrom airflow.operators.python import PythonOperator\nimport fares\n"
+        "with DAG('{}'):\n    PythonOperator(task_id='a', python_callable=fares.mean)\n"
+    )
+    flows = {f"dags/flow{n}.py": flow.format(n) for n in range(files)}
+    return golden.findings_text({**flows, "dags/fares.py": STUCK + helper}, Settings())
+
+
+def test_a_wrapper_never_copies_a_default():
+    text = findings("def mean(size=2):\n    return Fares\n")
+    assert "[wrapper-repeats]: a wrapper would copy the defaults of `mean`" in text
+
+
+def test_many_files_do_not_get_the_same_wrapper():
+    assert findings(MEAN, 8).count("fix: Import it in `mean`") == 8
+    assert findings(MEAN, 9).count("[wrapper-repeats]: 9 files give `mean`") == 9

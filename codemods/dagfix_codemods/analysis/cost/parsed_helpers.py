@@ -61,6 +61,24 @@ _IMPORTS_DAG = regex(r"import (?:\([^)]*?|[^\n]*?)\b(?:DAG|dag|asset)\b|\.DAG\b"
 
 def is_needlessly_parsed(project: Project, path: str) -> bool:
     """Whether parsing a scanned file builds no DAG, and does nothing that a DAG file's parse does not."""
+    return _builds_nothing(project, path) and _is_dag_folder(project, project.layout.dag_folder(path))
+
+
+def _is_dag_folder(project: Project, folder: str | None) -> bool:
+    """Whether Airflow may scan a folder named `dags`. Of several, one that builds no DAG is a library's."""
+    layout = project.layout
+    if len(layout.dag_folders) == 1 or project.settings.dag_folders:
+        return True
+
+    def may_build(path: str) -> bool:
+        users = (edge.importer for edge in project.imports.edges_to(path))
+        is_library = any(layout.dag_folder(each) != folder and not layout.is_test(each) for each in users)
+        return layout.dag_folder(path) == folder and not is_library and not _builds_nothing(project, path)
+
+    return project.fact(("is DAG folder", folder), lambda: any(map(may_build, layout.scanned)))
+
+
+def _builds_nothing(project: Project, path: str) -> bool:
     return project.fact(("needlessly parsed", path), partial(_is_needlessly_parsed, project, path))
 
 

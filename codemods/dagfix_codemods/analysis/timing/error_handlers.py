@@ -6,7 +6,7 @@ An `except`, a `finally`, a `with` or a decorator counts unless it is known to l
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import starmap
 
@@ -37,6 +37,7 @@ from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import kind_of, returned_values
 from dagfix_codemods.analysis.values.steps import Step, To
 from dagfix_codemods.libraries.calls import Kind
+from dagfix_codemods.libraries.loaders import loader_named
 from dagfix_codemods.libraries.packages import is_standard
 
 _IN_AIRFLOW = MAYBE_PARSE | When.TASK | When.ISOLATED
@@ -92,19 +93,36 @@ def handler_above(start: Site) -> Site | None:
     return None
 
 
-def import_handler(project: Project, path: str) -> tuple[str, int] | None:
-    """The file and line of a handler that lets an import of this file fail, in a parse, a task or a test."""
+def import_handler(project: Project, path: str, failing: Collection[str] = ()) -> tuple[str, int] | None:
+    """The file and line of a handler that lets an import of this file fail, in a parse, a task or a test.
 
-    def find() -> tuple[str, int] | None:
-        for target in (path, *sorted(loaders(project, path))):
-            for place in project.fact(("guards", target), partial(_guards_of_imports, project, target)):
-                if not _has_surely_imported(project, place[0], path):
-                    return place
+    `failing` names the packages whose absence is asked about, if no other error matters.
+    """
+
+    def in_code() -> list[tuple[str, int]]:
+        targets = (path, *sorted(loaders(project, path)))
+        guards = (project.fact(("guards", t), partial(_guards_of_imports, project, t)) for t in targets)
+        return [
+            place for each in guards for place in each if not _has_surely_imported(project, place[0], path)
+        ]
+
+    def in_tests() -> tuple[str, int] | None:
         tests = tests_reaching(project, path, *_TOLERATES)
         guards = (guard for test in tests for guard in _guards_in_test(test, path))
         return next(((module.path, node.lineno) for module, node in guards), None)
 
-    return project.fact(("import handler", path), find)
+    for place in project.fact(("import handlers", path), in_code):
+        if not failing or not _needs_to_load(project.module(place[0])).issuperset(failing):
+            return place
+    return project.fact(("import handler in a test", path), in_tests)
+
+
+@remembered
+def _needs_to_load(module: Module) -> set[str]:
+    """What a file's unconditional imports name, so that its handlers never run where one is missing."""
+    plain = (each for each in module.tree.body if isinstance(each, (ast.Import, ast.ImportFrom)))
+    names = (module.import_meanings(alias) for each in plain for alias in each.names)
+    return {name for meanings in names for name in meanings if isinstance(name, str)}
 
 
 def _guards_in_test(test: ProjectTest, path: str) -> Iterator[Site]:
@@ -181,7 +199,9 @@ def _imports_in_blocks(project: Project, path: str) -> Iterator[tuple[ast.AST, M
             yield from ((s, module) for s in module.scopes.imports if s.lineno <= line <= (s.end_lineno or 0))
     for found in loaders_of(project, path):
         module = project.module(found.importer)
-        yield from ((call, module) for call, each in loads_in(module).items() if each == found)
+        # A look-up in `sys.modules` imports nothing.
+        calls = (call for call, each in loads_in(module).items() if each == found)
+        yield from ((c, module) for c in calls if loader_named(module.qualified(getattr(c, "func", c))))
 
 
 def _ways_to(start: Site, times: When) -> Iterator[Site]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from dagfix_codemods.analysis.index.locate import spellings
 from dagfix_codemods.analysis.index.project import Project
+from dagfix_codemods.regex import regex
 
 RUNS_PYTHON = (".ipynb", ".sh", ".bash")
 CONFIGURATION = (".yaml", ".yml", ".toml")
@@ -23,6 +24,8 @@ ENV_FILES = (".env", *(f"env.{kind}" for kind in ("dev", "example", "local", "pr
 RUNS_TESTS = (".ini", ".cfg", "Makefile", "justfile", ".sh", ".bash", *CONFIGURATION)
 DOCUMENTS = (".md", ".rst", ".txt")
 ATTACHMENTS = (*ENV_FILES, *RUNS_PYTHON, *TEMPLATES, *DATA, *RUNS_TESTS, *DOCUMENTS)
+#: A list of imported names that may hold any: a star, or one cut short by a comment or a continued line.
+_OPEN_LIST = regex(r"\*|#$|\\\r?$|\\{3}n")
 
 
 def attachment_matching(project: Project, endings: tuple[str, ...], pattern: str) -> str | None:
@@ -33,7 +36,7 @@ def attachment_matching(project: Project, endings: tuple[str, ...], pattern: str
 
 
 def attachment_taking(project: Project, path: str, name: str) -> str | None:
-    """A notebook or script that imports a module and holds one of its names."""
+    """A notebook or script that imports a module and may take one of its names."""
 
     def index() -> dict[str, list[tuple[str, str]]]:
         importers = defaultdict(list)
@@ -43,8 +46,19 @@ def attachment_taking(project: Project, path: str, name: str) -> str | None:
         return importers
 
     by_module = project.fact("attachments by import", index)
-    importers = (each for dotted in spellings(path) for each in by_module.get(dotted, ()))
-    return next((each for each, text in importers if re.search(rf"(?:\b|\\n){name}\b", text)), None)
+    importers = ((*each, dotted) for dotted in spellings(path) for each in by_module.get(dotted, ()))
+    return next((each for each, text, dotted in importers if _may_take(text, dotted, name)), None)
+
+
+def _may_take(text: str, dotted: str, name: str) -> bool:
+    """Whether text that imports a module holds a name, other than as a plain name of its own."""
+    word = rf"(?:\b|\\n){name}\b"
+    if not re.search(word, text):
+        return False
+    # A list of names ends at its bracket, or with a line that is not continued, in a script or in JSON.
+    lists = re.findall(rf"from {re.escape(dotted)} import *(\([^)#]*.|[^\n]*)", text)
+    is_member = re.search(rf"""\.{name}\b|["']{name}\\?["']|\b(?:getattr|vars|__dict__)\b""", text)
+    return bool(is_member) or any(_OPEN_LIST.search(each) or re.search(word, each) for each in lists)
 
 
 def imported_in(text: str) -> Iterator[str]:

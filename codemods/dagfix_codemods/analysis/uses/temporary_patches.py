@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dagfix_codemods.analysis.index.calls import last_name
+from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.locate import spellings
 from dagfix_codemods.analysis.index.project import Definition, Module, Package, remembered
 from dagfix_codemods.analysis.uses.receivers import is_unresolved
@@ -70,15 +70,21 @@ def _target(module: Module, call: ast.Call) -> str:
         return _IMPLIED[name]
     is_variant = (module.qualified(owner).rpartition(".")[2] or last_name(owner)) == "patch"
     if name == "patch" and (is_method or "mock" in dotted):
-        return known_text(module, call.args[0]) if call.args else UNKNOWN
+        target = argument(call, "target", 0)
+        return known_text(module, target) if target else UNKNOWN
     if (is_variant and name == "dict") or (is_method and name in ("setitem", "delitem")):
-        return _named(module, call.args[0]) if call.args else UNKNOWN
-    if not call.args or not (is_variant or (is_method and name in ("setattr", "delattr"))):
+        target = argument(call, "in_dict" if is_variant else "dic", 0)
+        return _named(module, target) if target else UNKNOWN
+    if not (is_variant or (is_method and name in ("setattr", "delattr"))):
         return ""
-    if is_method and not is_variant and len(call.args) == (2 if name == "setattr" else 1):
-        return known_text(module, call.args[0])
-    whole = _named(module, call.args[0])
-    return whole and f"{whole}.{known_text(module, call.args[1]) if call.args[1:] else UNKNOWN}"
+    target = call.args[0] if call.args else argument(call, "target")
+    if target is None:
+        return ""
+    given = len(call.args) + sum(each.arg in ("target", "name", "value") for each in call.keywords)
+    if not is_variant and given == (2 if name == "setattr" else 1):
+        return known_text(module, target)
+    whole, member = _named(module, target), argument(call, "attribute" if is_variant else "name", 1)
+    return whole and f"{whole}.{known_text(module, member) if member else UNKNOWN}"
 
 
 def _named(module: Module, node: ast.expr) -> str:

@@ -28,6 +28,8 @@ _UNDERSTOOD = frozenset(
     {"airflow", "pytest", "_pytest", "mock", "pytest_mock", "pytest_asyncio", "parameterized", "hypothesis"}
     | {"flaky", "ddt", "assertpy", "pytest_check", "snapshot", "benchmark", "faker", "worker_id"}
     | {"allure", "capfd", "capsysbinary", "capfdbinary", "tmpdir_factory", "cache", "record_property"}
+    | {"datadir", "shared_datadir", "original_datadir", "lazy_datadir", "lazy_shared_datadir", "datafiles"}
+    | {"data_regression", "file_regression", "num_regression", "dataframe_regression", "subtests"}
     | {*PYTEST_FIXTURES, *FAKERS, *FAKING_FIXTURES}
 )
 #: Apart, each starts with fixed text, which makes it many times faster to search for.

@@ -84,6 +84,8 @@ class _Move:
         self.functions: dict[Def, ast.expr] = {}
         self.homes: list[str] = []
         self.is_wrapped = False
+        #: Why a wrapper that would work should not be written. Any other refusal comes first.
+        self.no_wrapper: Refusal | None = None
 
     def plan(self) -> Fix:
         module = self.module
@@ -97,6 +99,8 @@ class _Move:
                 self._place(text)
         self._require_gain()
         if refusal := next(self._needed_elsewhere(), None):
+            raise Refused(refusal)
+        if refusal := self.no_wrapper or self._described_but_unused():
             raise Refused(refusal)
         outermost = [
             f for f in self.functions if not any(a in self.functions for a, _ in module.scopes.ancestors(f))
@@ -152,9 +156,22 @@ class _Move:
             reason = f"{patch.seen_from(module)} patches the source of `{self.symbol.name}` for a while"
             yield Refusal(Cause.PATCHED, reason, "import the module, and take the name from it at each use")
         statement = Site(module, module.parents[self.aliases[0]])
-        if heavy and (change := environment_set_later(statement, self.functions)):
-            place = change.seen_from(module)
-            self.doubt = f"check that `{heavy[0].name}` ignores what {place} puts in the environment"
+        packages = [
+            *(each.name for each in heavy),
+            *(name for name in names if not is_standard(name) and not name.startswith("airflow.")),
+        ]
+        if heavy and (change := environment_set_later(statement, packages, self.functions)):
+            place = change[0].seen_from(module)
+            self.doubt = f"check that `{change[1]}` ignores what {place} puts in the environment"
+
+    def _described_but_unused(self) -> Refusal | None:
+        """Refuses to delete an import that has a comment, which would be left with nothing to describe."""
+        for alias in () if self.symbol.reads or self.places else self.aliases:
+            copy = copy_import(self.module, alias, None)
+            if copy.comment or copy.remarks:
+                reason = f"nothing uses it, but the comment on line {alias.lineno} may say why it is there"
+                return Refusal(Cause.SIDE_EFFECT, reason, "delete the import and its comment")
+        return None
 
     def _unknown_purpose(self) -> str:
         """The note that makes a fix unsafe if an unread import may be there for its side effects, or ""."""
@@ -196,7 +213,7 @@ class _Move:
         if change := later_path_change(module, self.imports[0]):
             reason = f"{change.seen_from(module)} may change `sys.path` after the import"
             yield Refusal(Cause.CONDITIONAL_IMPORT, reason, _KEEP_IT)
-        if guard := import_handler(module.project, module.path):
+        if guard := import_handler(module.project, module.path, frozenset(e.name for e in self.imports)):
             reason = f"{guard[0]} carries on if importing this module fails, and would no longer find out"
             yield Refusal(Cause.CONDITIONAL_IMPORT, reason, "have that file try to import the package itself")
         meanings = {module.import_meanings(alias) for alias in self.aliases}
@@ -210,12 +227,13 @@ class _Move:
         """Gives a task that has the name as its `python_callable` a function that holds the import."""
         if not task_callable(self.module, read):
             return False
-        from dagfix_codemods.fixes.imports.task_callables import wrap_callables
+        from dagfix_codemods.fixes.imports.task_callables import poor_wrapper, wrap_callables
 
         edits = wrap_callables(self.module, self.symbol).get(read, [])
         self.edits += edits
         self.homes += (edit.name for edit in edits if isinstance(edit, AddWrapper))
         self.is_wrapped |= bool(edits)
+        self.no_wrapper = self.no_wrapper or (poor_wrapper(self.module, read) if edits else None)
         return bool(edits)
 
     def _place(self, read: ast.expr) -> None:

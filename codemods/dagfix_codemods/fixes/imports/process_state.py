@@ -64,16 +64,21 @@ def read_of_task_state(helper: Module) -> Site | None:
     )
 
 
-def environment_set_later(statement: Site, homes: Collection[Def]) -> Site | None:
-    """A change that a package's import does not see today, and would see from one of these functions."""
+def environment_set_later(
+    statement: Site, packages: list[str], homes: Collection[Def]
+) -> tuple[Site, str] | None:
+    """A change that a package's import does not see today, and would see from one of these functions.
+
+    It comes with the first of the `packages` that may read it.
+    """
     module, project = statement.module, statement.module.project
     near = (path for path in files_changing_process(project) if project.imports.meet(module.path, path))
     for other in project.live_modules(near):
         for change in (Site(other, node) for node in process_changes(other)):
-            if _may_set_up_a_package(*change) and (
+            if (package := _package_set_up(*change, packages)) and (
                 not is_over_before(change, statement) or _may_precede_in_a_task(change, homes)
             ):
-                return change
+                return change, package
     return None
 
 
@@ -104,15 +109,18 @@ def _may_precede_in_a_task(change: Site, homes: Collection[Def]) -> bool:
     return False
 
 
-def _may_set_up_a_package(module: Module, change: ast.expr) -> bool:
-    """Whether a change may be of a variable that a package reads on import. A `.env` file may hold any."""
+def _package_set_up(module: Module, change: ast.expr, packages: list[str]) -> str | None:
+    """The first package whose import may read a variable that is changed. A `.env` file may hold any."""
+    from dagfix_codemods.libraries.import_environment import may_read_on_import
+
     func = getattr(change, "func", change)
     if module.qualified(func) == "os.chdir":
-        return False
+        return None
     is_method = isinstance(func, ast.Attribute) and module.qualified(func.value) == "os.environ"
-    return not _READ_WHEN_USED.match(
-        environment_key(module, getattr(func, "value", func) if is_method else func)
-    )
+    key = environment_key(module, getattr(func, "value", func) if is_method else func)
+    if _READ_WHEN_USED.match(key):
+        return None
+    return next((each for each in packages if UNKNOWN in key or may_read_on_import(each, key)), None)
 
 
 def patch_in_the_way(

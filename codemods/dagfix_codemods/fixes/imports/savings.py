@@ -26,7 +26,7 @@ from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.helper_import import loads_something_heavy, pinned_files
 from dagfix_codemods.fixes.imports.import_effects import is_read_on_import, is_unread
 from dagfix_codemods.fixes.imports.move_import import move_import
-from dagfix_codemods.libraries.import_costs import Parts, milliseconds
+from dagfix_codemods.libraries.import_costs import UNMEASURED, Parts, milliseconds
 from dagfix_codemods.libraries.packages import heavy_package, is_heavy
 from dagfix_codemods.model import Fix, Refusal
 
@@ -75,8 +75,16 @@ def saves_something(module: Module, parts: Parts) -> bool:
 
 
 def stays_loaded(module: Module, each: Import) -> bool:
-    """Whether a file goes on loading one of the project's modules, by another import that cannot move."""
-    return bool(each.files) and each.files[0] in staying_files(module.project, module.path)
+    """Whether a file goes on loading an import's module, by another import that cannot move."""
+    if each.files:
+        return each.files[0] in staying_files(module.project, module.path)
+    # In a module that the table lacks, a name in lower case is only guessed to be a slow submodule.
+    source = each.name.rpartition(".")[0]
+    return f"{source}{UNMEASURED}" in each.parts and any(
+        other.name.rpartition(".")[0] == source and not can_move(module, other)
+        for other in eager_imports(module)
+        if module.parents[other.alias] is module.parents[each.alias]
+    )
 
 
 def is_held_by_provider(module: Module, parts: Parts) -> bool:
@@ -187,7 +195,9 @@ def _helper(module: Module, each: Import) -> Candidate | None:
     plugins = [path for path in each.files if _may_be_plugin(project, path)]
     parts = parts_loaded(project, plugins).union(*(staying_parts(project, path) for path in each.files))
     remedy = _remedy(module, each.alias) if is_heavy(parts - held_by_processor(project)) else None
-    return Candidate(parts, remedy) if isinstance(remedy, Fix) else None
+    # Other refusals say no more than the helper's own finding does.
+    is_news = isinstance(remedy, Fix) or (remedy is not None and remedy.cause == Cause.WRAPPER_REPEATS)
+    return Candidate(parts, remedy) if remedy and is_news else None
 
 
 def _remedy(module: Module, alias: ast.alias) -> Fix | Refusal:

@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 from dagfix_codemods.analysis.effects.execution import calls_made
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.index.scopes import Symbol
+from dagfix_codemods.analysis.index.scopes import Def, Symbol
+from dagfix_codemods.analysis.timing.loading import policy_files
+from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.libraries.import_costs import (
     enclosing,
@@ -60,10 +62,26 @@ def _refusal(
     loaders = set(loaders)
     for other, (read, through, name) in _borrowed_near(module):
         is_served = through is symbol or any(above in homes for above, _ in other.scopes.ancestors(read))
-        if not is_served and any(_may_load(each, name) for each in loaders):
+        if not is_served and any(_may_load(each, name) for each in loaders) and not _is_dead(other, read):
             reason = f"{Site(other, read).seen_from(module)} uses `{name}`, which only {what} may be loading"
             return Refusal(Cause.SIDE_EFFECT, reason, f"import `{name}` by its own name")
     return None
+
+
+@remembered
+def _is_dead(module: Module, read: ast.Attribute) -> bool:
+    """Whether a read is in a method of a plain class that nothing names, as in a generated client."""
+    *_, method, top, _ = [read, *(above for above, _ in module.scopes.ancestors(read))]
+    if not (isinstance(top, ast.ClassDef) and isinstance(method, Def) and module.scopes.function(read)):
+        return False
+    # A base, a metaclass or a decorator may register the method, and the class's body may call it.
+    hooks = (*top.bases, *top.keywords, *top.decorator_list, *method.decorator_list)
+    if not all(module.qualified(each).startswith("builtins.") for each in hooks):
+        return False
+    if any(each.reads for each in module.scopes.of[top].symbols.values()):
+        return False
+    known = uses(module, module.scopes.symbol_of[top])
+    return not (known.reads or known.imports or known.hidden or module.path in policy_files(module.project))
 
 
 def _may_load(imported: str, name: str) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from dagfix_codemods.analysis.dags.observers import may_see_tasks
 from dagfix_codemods.analysis.effects.changed_by_tests import Change, change_in_the_way
-from dagfix_codemods.analysis.index.calls import defaults, last_name
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol
 from dagfix_codemods.analysis.index.tree import running
@@ -20,12 +20,17 @@ from dagfix_codemods.analysis.uses.hidden_uses import sees_new_name
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, files_reading, strings
+from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.text import may_equal
+from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddWrapper, Edit, Replace
 from dagfix_codemods.fixes.imports.import_effects import CALLABLE, task_callable
 from dagfix_codemods.fixes.places import copy_import, first_line, first_remark_line, is_free, shares_line
 from dagfix_codemods.libraries.import_costs import takes_only_keywords
-from dagfix_codemods.source import literal
+from dagfix_codemods.model import Refusal
+
+#: For one function. Beyond that, a colleague would mend its module instead.
+_MOST_WRAPPERS = 8
 
 
 class _Signature(NamedTuple):
@@ -47,6 +52,31 @@ def wrap_callables(module: Module, symbol: Symbol) -> dict[ast.expr, list[Edit]]
         if edits := _wrapped(module, symbol, [given[read] for read in reads]):
             wrapped |= dict.fromkeys(reads, edits)
     return wrapped
+
+
+def poor_wrapper(module: Module, read: ast.expr) -> Refusal | None:
+    """Why a wrapper that works today should not be written: it would repeat too much."""
+    node = task_callable(module, read)
+    own = module.defined_as(node) if node else None
+    if own is None or not isinstance(own.node, ast.FunctionDef):
+        return None
+    name, instead = own.node.name, "move the slow import, with the code that must keep it, out of"
+    if own.node.args.defaults and not own.node.args.kwarg:
+        reason = f"a wrapper would copy the defaults of `{name}`, and override any later change to them"
+        return Refusal(
+            Cause.WRAPPER_REPEATS, reason, f"give `{name}` `**context`, or {instead} {own.module.path}"
+        )
+    if (files := _files_giving(own.module, own.node)) > _MOST_WRAPPERS:
+        reason = f"{files} files give `{name}` to a task, and each would need the same wrapper"
+        return Refusal(Cause.WRAPPER_REPEATS, reason, f"{instead} {own.module.path}")
+    return None
+
+
+@remembered
+def _files_giving(home: Module, function: ast.FunctionDef) -> int:
+    """How many other files have a function as a task's `python_callable`."""
+    reads = uses(home, home.scopes.symbol_of[function]).reads
+    return len({m for m, node in reads if m is not home and getattr(m.parents[node], "arg", "") == CALLABLE})
 
 
 def _wrapped(module: Module, symbol: Symbol, nodes: list[ast.expr]) -> list[Edit]:
@@ -98,19 +128,11 @@ def _signature(module: Module, node: ast.expr) -> _Signature | None:
     if taken.kwarg:
         rest = "*op_args, **op_kwargs" if taken.posonlyargs or taken.args or taken.vararg else "**context"
         return _Signature(function.name, rest, rest)
-    # Airflow passes only the keywords that the function names.
-    values = defaults(taken)
+    # Airflow passes only the keywords that the function names. `poor_wrapper` refuses one with defaults.
     if taken.posonlyargs or taken.vararg or taken.kwonlyargs:
         return None
-    if not all(isinstance(value, ast.Constant) for value in values.values()):
-        return None
-    spelt = (f"{a.arg}={_written(module, values[a])}" if a in values else a.arg for a in taken.args)
-    return _Signature(function.name, ", ".join(spelt), ", ".join(each.arg for each in taken.args))
-
-
-def _written(module: Module, constant: ast.expr) -> str:
-    value = ast.literal_eval(constant)
-    return literal(value, module.source.quote) if isinstance(value, str) else ast.unparse(constant)
+    names = ", ".join(each.arg for each in taken.args)
+    return _Signature(function.name, names, names)
 
 
 @remembered

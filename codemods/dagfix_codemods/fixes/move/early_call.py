@@ -65,7 +65,10 @@ def early_calls(movable: Movable, accessor: str, readers: list[Site], viewer: Mo
     if refusal := next(_objections(movable, functions, viewer), None):
         raise Refused(refusal)
     risk = _risk(movable, functions, path)
-    if not risk and _may_raise(movable) and any(handler_around(*step) for step in path):
+    if not risk and _may_raise(movable) and (handled := [step for step in path if handler_around(*step)]):
+        # A task with no handler on its own way there fails by itself if the value is missing.
+        above = set(call_paths(handled)[0])
+        functions = [each for each in functions if each in above]
         risk = Cause.ERROR_IS_HANDLED, "under a handler, which would catch the error if it is missing"
     if not risk:
         return

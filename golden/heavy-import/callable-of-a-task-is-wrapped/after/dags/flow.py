@@ -16,11 +16,11 @@ def total(**context):
     return _total(**context)
 
 
-def scaled(fare, run_id, unit="EUR", factor=2):
+def scaled(fare, run_id, factor):
     """Import `ledgers.scaled` only when the task runs."""
     import ledgers
 
-    return ledgers.scaled(fare, run_id, unit, factor)
+    return ledgers.scaled(fare, run_id, factor)
 
 
 # Sums up the day.

@@ -9,8 +9,8 @@ def total(**context):
     return [context["ti"].task_id, context["unit"], len(Ledger({"fare": [1, 2]}))]
 
 
-def scaled(fare, run_id, unit="EUR", factor=2):
-    return [fare * factor, unit, bool(run_id)]
+def scaled(fare, run_id, factor):
+    return [fare * factor, bool(run_id)]
 
 
 def pick(*choices, **context):

@@ -22,8 +22,9 @@ def test_a_busy_processors_parse_pays_by_its_share_of_the_objects():
     assert [added(survivors, 1000) for survivors in (0, 25_000, 70_000)] == pytest.approx([0, 0.25, 0.7])
 
 
-def test_a_quiet_processors_parse_pays_nothing():
+def test_a_quiet_processors_parse_pays_next_to_nothing():
     assert added(70_000, 10) == added(70_000, 1000, answers_lookups=False) == 0
+    assert added(101_000, 10) < 0.03
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="it has no full collections")

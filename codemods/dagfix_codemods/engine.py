@@ -28,7 +28,7 @@ R = TypeVar("R")
 
 #: One fix can free another. Real repositories settle in a few rounds.
 _MAX_ROUNDS = 30
-#: The trees of more files are not all kept, or are in other processes, so each stage would parse them again.
+#: The trees of more unrelated files are not kept, or are in other processes, so each stage would parse them.
 _MAX_STAGED_FILES = 499
 
 
@@ -175,7 +175,7 @@ class _Stage:
 def _staged(project: Project, paths: Collection[str]) -> list[list[Rule]]:
     """The enabled rules, grouped so that none runs on text that another's fixes are about to change."""
     rules = enabled_rules(project.settings)
-    if not rules or len(paths) > _MAX_STAGED_FILES:
+    if not rules or (len(paths) > _MAX_STAGED_FILES and not project.imports.shares_much_code):
         return [rules]
 
     def turn(rule: Rule) -> tuple[bool, bool]:

@@ -15,8 +15,6 @@ R = TypeVar("R")
 
 #: Each worker parses shared helpers for itself, so with fewer items than this it gains nothing.
 ITEMS_PER_WORKER = 250
-#: And with more than this share of a project's text in files that others import, one process is quicker.
-_MOST_SHARED = 0.1
 
 
 class ParallelMap:
@@ -58,12 +56,8 @@ class ParallelMap:
 
 def mapper_for(workspace: Workspace, jobs: int | None) -> ParallelMap:
     """A map over a workspace's files. With no `jobs`, it uses every core if that pays."""
-    if jobs is None and len(workspace.paths) >= 2 * ITEMS_PER_WORKER:
-        project = workspace.project
-        sizes = {path: len(project.text(path)) for path in project.python_files}
-        shared = sum(size for path, size in sizes.items() if project.imports.edges_to(path))
-        jobs = 1 if shared > _MOST_SHARED * sum(sizes.values()) else None
-    return ParallelMap(jobs)
+    may_fork = jobs is None and len(workspace.paths) >= 2 * ITEMS_PER_WORKER
+    return ParallelMap(1 if may_fork and workspace.project.imports.shares_much_code else jobs)
 
 
 def usable_cores() -> int:

@@ -24,7 +24,13 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import Defer
 from dagfix_codemods.fixes.move.defer import Deferral, defer, early_reads
-from dagfix_codemods.fixes.move.hazards import handled_error, lookup_hazard, lookups_made, masks_for_importers
+from dagfix_codemods.fixes.move.hazards import (
+    handled_error,
+    lookups_made,
+    masking_hazard,
+    masks_for_importers,
+    value_hazard,
+)
 from dagfix_codemods.fixes.move.importer_constants import fetch_in_importers
 from dagfix_codemods.fixes.move.movable import Movable, movable_around
 from dagfix_codemods.fixes.obstacles import graph_use, obstacle
@@ -85,15 +91,13 @@ def as_fix(module: Module, node: ast.AST, move: Deferral) -> Fix:
 def relocate_lookup(module: Module, call: ast.Call) -> Fix | Refusal:
     found = lookup(module, call)
     assert found is not None
-    hazard = lookup_hazard(Site(module, call), found, module)
-    if hazard and hazard.cause not in (Cause.INPUT_CHANGES, Cause.MASKS_SECRET):
+    hazard = value_hazard(Site(module, call), found, module)
+    if hazard and hazard.cause != Cause.INPUT_CHANGES:
         return hazard
     remedy = _out_of_the_parse(module, call, found)
     if isinstance(remedy, Fix):
-        return hazard or remedy
-    # What the value is needed for says more than either of those.
-    if hazard and hazard.cause == Cause.MASKS_SECRET:
-        return remedy
+        return hazard or masking_hazard(Site(module, call), found, module, module) or remedy
+    # What the value is needed for says more than a change of the environment.
     return fetch_in_importers(Site(module, call), found) or remedy
 
 

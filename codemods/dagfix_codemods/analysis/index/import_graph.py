@@ -64,6 +64,12 @@ class ImportGraph:
         return closure(path, lambda p: (edge.target for edge in self.edges_from(p)), self._dependencies)
 
     @cached_property
+    def shares_much_code(self) -> bool:
+        """Whether over a tenth of the text is in imported files, whose trees most checks then need."""
+        sizes = {path: len(self._text(path)) for path in self._paths}
+        return 10 * sum(size for path, size in sizes.items() if self.edges_to(path)) > sum(sizes.values())
+
+    @cached_property
     def _reverse(self) -> dict[str, list[Edge]]:
         reverse = defaultdict(list)
         for path in self._paths:

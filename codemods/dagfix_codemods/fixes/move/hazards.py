@@ -83,6 +83,11 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | No
 
     `parsed` is the file whose parse makes it, if that is not its own.
     """
+    return value_hazard(site, found, viewer) or masking_hazard(site, found, viewer, parsed or site.module)
+
+
+def value_hazard(site: Site, found: Lookup, viewer: Module) -> Refusal | None:
+    """Why a look-up may give another answer at another time."""
     variables = site.module.settings.variables
     key = found.key_text
     required = not found.is_connection and not found.default and UNKNOWN not in key
@@ -95,20 +100,21 @@ def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | No
     if change := later_process_change(statement, (name, "AIRFLOW__SECRETS__")):
         reason = f"{change.seen_from(viewer)} changes the environment afterwards, which may hold its value"
         return Refusal(Cause.INPUT_CHANGES, reason, "set up the environment first")
-    if secrecy(site.module, found) and (place := _other_fetch(site, found, viewer, parsed or site.module)):
-        reason = f'{place} may pass "{found.label}" on to a task that masks it by this look-up'
-        return Refusal(Cause.MASKS_SECRET, reason, "have each task fetch the secret itself")
     return supplied_by_test(site) or changed_by_test(*site)
 
 
-def _other_fetch(site: Site, found: Lookup, viewer: Module, parsed: Module) -> str | None:
-    """Where a task may pass on its own copy of a secret, which it fetches in Python or in text."""
+def masking_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module) -> Refusal | None:
+    """Why a secret's look-up must stay: a task may pass on a copy that it fetches, in Python or in text."""
+    if not secrecy(site.module, found):
+        return None
     # Most checks meet no secret, and so load neither module.
     from dagfix_codemods.analysis.effects.other_fetches import leak_of_other_fetch
     from dagfix_codemods.fixes.templates.fetches_in_text import leak_of_fetch_in_text
 
     escape = leak_of_other_fetch(site, found, parsed)
-    return escape.seen_from(viewer) if escape else leak_of_fetch_in_text(site, found, parsed)
+    place = escape.seen_from(viewer) if escape else leak_of_fetch_in_text(site, found, parsed)
+    reason = f'{place} may pass "{found.label}" on to a task that masks it by this look-up'
+    return Refusal(Cause.MASKS_SECRET, reason, "have each task fetch the secret itself") if place else None
 
 
 def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal]:

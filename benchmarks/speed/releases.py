@@ -1,6 +1,7 @@
 """Times a check and --diff beside bare ast.parse and an earlier release, and prints one Markdown table.
 
 Each repository gets one process with --jobs 1, and the quickest of several runs that take turns counts.
+Then one command is given them all, and so starts up only once.
 Times are CPU time, with start-up and child processes. The repositories are only read.
 """
 
@@ -20,6 +21,7 @@ from dagfix.workspace.workspace import open_workspaces
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
 _TIMEOUT = 600
+_WAYS = ("a command each", "one command")
 _PARSE = "`ast.parse` of every file"
 _CHECK, _OLD_CHECK = "A check", "A check by the earlier release"
 _DIFF, _OLD_DIFF = "`--diff`", "`--diff` by the earlier release"
@@ -46,26 +48,28 @@ def main() -> None:
             parser.error(f"{group} holds no repository")
     os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONUNBUFFERED="")  # as for an installed command
     try:
-        columns = [_sums(each, options.against.resolve(), options.repeat) for each in groups.values()]
+        batches = (batch for each in groups.values() for batch in ([[one] for one in each], [each]))
+        columns = [_sums(each, options.against.resolve(), options.repeat) for each in batches]
     except Failed as failure:
         parser.exit(2, f"a run failed: {failure}\n")
-    heading("Speed", "CPU time, summed", *(f"{group.name} ({len(each)})" for group, each in groups.items()))
+    titles = [f"{group.name} ({len(each)}), {way}" for group, each in groups.items() for way in _WAYS]
+    heading("Speed", "CPU time, summed", *titles)
     for name in columns[0]:
         row(name, *(f"{sums[name]:.1f} s" for sums in columns))
     for name, (over, under) in _RATIOS.items():
         row(name, *(f"{sums[over] / sums[under]:.2f}x" for sums in columns))
 
 
-def _sums(repositories: list[Path], earlier: Path, repeat: int) -> dict[str, float]:
+def _sums(batches: list[list[Path]], earlier: Path, repeat: int) -> dict[str, float]:
     sums: defaultdict[str, float] = defaultdict(float)
-    for repository in repositories:
-        files = (each.root / path for each in open_workspaces([repository]) for path in each.paths)
+    for batch in batches:
+        files = (each.root / path for each in open_workspaces(batch) for path in each.paths)
         commands = {
-            _PARSE: Command([sys.executable, "-c", BARE_PARSE], repository, b"\0".join(map(bytes, files))),
-            _OLD_CHECK: _dagfix(earlier, repository),
-            _CHECK: _dagfix(_CHECKOUT, repository),
-            _OLD_DIFF: _dagfix(earlier, repository, "--diff"),
-            _DIFF: _dagfix(_CHECKOUT, repository, "--diff"),
+            _PARSE: Command([sys.executable, "-c", BARE_PARSE], batch[0], b"\0".join(map(bytes, files))),
+            _OLD_CHECK: _dagfix(earlier, batch),
+            _CHECK: _dagfix(_CHECKOUT, batch),
+            _OLD_DIFF: _dagfix(earlier, batch, "--diff"),
+            _DIFF: _dagfix(_CHECKOUT, batch, "--diff"),
         }
         turns = [[process.run(each, _TIMEOUT).cpu for each in commands.values()] for _ in range(repeat)]
         for name, runs in zip(commands, zip(*turns, strict=True), strict=True):
@@ -73,11 +77,11 @@ def _sums(repositories: list[Path], earlier: Path, repeat: int) -> dict[str, flo
     return sums
 
 
-def _dagfix(checkout: Path, repository: Path, *flags: str) -> Command:
+def _dagfix(checkout: Path, batch: list[Path], *flags: str) -> Command:
     """A real repository may hold a file that does not parse, for which the command exits with 2."""
-    words = [sys.executable, "-P", "-m", "dagfix", "--jobs", "1", *flags]
+    words = [sys.executable, "-P", "-m", "dagfix", "--jobs", "1", *flags, *map(str, batch)]
     path = {"PYTHONPATH": f"{checkout}{os.pathsep}{checkout / 'codemods'}"}
-    return Command(words, repository, codes=(0, 1, 2), environment=path)
+    return Command(words, Path(os.path.commonpath(batch)), codes=(0, 1, 2), environment=path)
 
 
 if __name__ == "__main__":

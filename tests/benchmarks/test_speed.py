@@ -69,7 +69,7 @@ def test_the_table_of_releases_has_a_column_for_each_group(tmp_path):
     make(tmp_path / "mine/one", {"dags/a.py": "from airflow import DAG\n"})
     command = [sys.executable, "-m", "benchmarks.speed.releases", tmp_path / "mine", "--against"]
     done = subprocess.run([*command, CHECKOUT], cwd=CHECKOUT, capture_output=True, text=True, check=True)
-    assert "| CPU time, summed | mine (1) |" in done.stdout
+    assert "| CPU time, summed | mine (1), a command each | mine (1), one command |" in done.stdout
     assert re.search(r"\| `--diff`, over the earlier release's \| \d+\.\d\dx \|", done.stdout)
 
     done = subprocess.run([*command, tmp_path], cwd=CHECKOUT, capture_output=True, text=True)

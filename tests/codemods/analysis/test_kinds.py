@@ -14,6 +14,7 @@ from tests.support.snippet import module_of
         "for name in input():\n    name = name.replace('.', '_')\n    name.startswith('a')",
         "text = 'a'\nwhile text:\n    text = text.strip()\n    text.upper()",
         "class A:\n    def clean(self):\n        self.name = self.name.strip()\n        self.name.upper()",
+        "class Clouds:\n    Emr: Emr = Emr()",
         "def clean(text):\n    return clean(text).strip()\nclean('a').upper()",
     ],
 )

@@ -230,7 +230,9 @@ def _named_kind(module: Module, node: ast.Name | ast.Attribute | ast.Subscript) 
     if found := module.definition(node):
         last = binding_at(module, node) if isinstance(node, ast.Name) else None
         if last and (value := module.assigned_to(last)):
-            return kind_of(module, value)
+            # Only a value that does not stand above the read can lead back to it.
+            is_above = (value.end_lineno or 0) < node.lineno
+            return kind_of(module, value) if is_above else _kind_of_any(module, (Site(module, value),))
         return _instance_kind(class_of(module, node)) or _symbol_kind(*found)
     if isinstance(node, ast.Name):
         return Kind.TEXT if node.id in ("__file__", "__name__") else None

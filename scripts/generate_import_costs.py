@@ -11,6 +11,7 @@ a JSON file in WORK_FOLDER, which is reused: delete it to measure again.
 
 The table has a row for each module that costs clearly more than its parent package. The time of every
 other module is added to the smallest row that loads it, so the rows of any set of imports add up.
+submodule_loaders.json, beside it, says which rows load the submodules that are too cheap for a row.
 """
 
 from __future__ import annotations
@@ -143,6 +144,22 @@ def build(traces: list[Any]) -> dict[str, dict[str, str]]:
     }
 
 
+def submodule_loaders(traces: list[Any], table: dict[str, dict[str, str]]) -> dict[str, str]:
+    """For each submodule with no row that its package leaves out, the package's rows that load it.
+
+    A row is left out if it loads one that is listed.
+    """
+    graph, rows = Graph(traces, set()), table["rows"]
+    found = {}
+    for package, inner in table["unloaded"].items():
+        own = [row for row in rows if row.startswith(f"{package}.") and row in graph.ms]
+        for name in (f"{package}.{each}" for each in inner.split()):
+            loaders = {row for row in own if name in graph.loaded(row) and name not in enclosing(row)}
+            if loaders and name not in rows:
+                found[name] = " ".join(sorted(r for r in loaders if loaders.isdisjoint(rows[r].split()[1:])))
+    return {name: loaders for name, loaders in found.items() if loaders}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
@@ -152,7 +169,12 @@ def main() -> None:
     traces = [
         trace(python, arguments.work.resolve() / f"{n}.json") for n, python in enumerate(arguments.pythons)
     ]
-    import_costs.TABLE.write_text(json.dumps(build(traces), indent=0, sort_keys=True) + "\n")
+    table = build(traces)
+    for path, content in (
+        (import_costs.TABLE, table),
+        (import_costs.LOADERS, submodule_loaders(traces, table)),
+    ):
+        path.write_text(json.dumps(content, indent=0, sort_keys=True) + "\n")
 
 
 if __name__ == "__main__":

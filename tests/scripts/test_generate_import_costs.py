@@ -37,3 +37,16 @@ def test_the_table_agrees_with_real_airflow(major, tmp_path):
     assert "numpy" in graph.loaded("pandas") & measured_parts("pandas")
     for package in ("requests", "httpx", "pandas", "aiohttp"):
         assert (package in trace["held"]) == (package in held_by_airflow(frozenset({major})))
+
+
+def test_a_cheap_submodule_lists_the_smallest_rows_that_load_it():
+    modules = {
+        "cloud": [5, []],
+        "cloud.errors": [0, []],
+        "cloud.stub": [0, []],
+        "cloud.http": [20, ["cloud.errors"]],
+        "cloud.client": [20, ["cloud.http"]],
+    }
+    traces = [traced(2, modules) | {"submodules": {"cloud": ["client", "errors", "http", "stub"]}}]
+    table = generate_import_costs.build(traces)
+    assert generate_import_costs.submodule_loaders(traces, table) == {"cloud.errors": "cloud.http"}

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("import_costs.json")
+#: Apart from the table, since few checks need it.
+LOADERS = TABLE.with_name("submodule_loaders.json")
 #: Ends the name of a part that is known to be heavy, and is not in the table.
 UNMEASURED = "?"
 _UNMEASURED_MS = 100
@@ -68,6 +70,15 @@ def unloaded_submodules(package: str) -> frozenset[str]:
     return frozenset(_table()["unloaded"].get(package, "").split())
 
 
+def loads_submodule(module: str, submodule: str) -> bool:
+    """Whether importing a dotted name is known to load a submodule, even one too cheap for a row."""
+    parts = measured_parts(module)
+    if any(submodule in enclosing(each) for each in (module, *parts)):
+        return True
+    is_near = any(part.startswith(f"{submodule.partition('.')[0]}.") for part in parts)
+    return is_near and not parts.isdisjoint(_loaders().get(submodule, "").split())
+
+
 def takes_only_keywords(function: str) -> bool:
     """Whether a dotted name is known to be an ordinary function whose only parameter is `**kwargs`."""
     module, _, name = function.rpartition(".")
@@ -96,6 +107,12 @@ def _packages() -> frozenset[str]:
 def _own_milliseconds(part: str) -> int:
     row = _table()["rows"].get(part)
     return int(row.partition(" ")[0]) if row else _UNMEASURED_MS
+
+
+@cache
+def _loaders() -> dict[str, str]:
+    loaders: dict[str, str] = json.loads(LOADERS.read_bytes())
+    return loaders
 
 
 @cache

@@ -86,6 +86,12 @@ _HEAVY = frozenset.union(
     _DATABASES_AND_SHELLS,
 )  # fmt: skip
 
+#: What some packages that the table lacks import at once, so that moving that alone would save nothing.
+_BUILT_ON = {
+    **dict.fromkeys(_names("awswrangler gspread_dataframe pandas_gbq pandasql yfinance"), "pandas"),
+    **dict.fromkeys(_names("rioxarray xstac"), "xarray"),
+}
+
 _FOR_EFFECT = _names(
     # Accessors, dtypes and array types of pandas, xarray and Arrow.
     """
@@ -184,6 +190,8 @@ def package_configured_by(name: str) -> str | None:
 def _parts_imported(module: str, versions: tuple[Version, ...], configured: frozenset[str]) -> Parts:
     if is_standard(module):
         return Parts()
+    if base := _BUILT_ON.get(package := module.partition(".")[0]):
+        return _parts_imported(base, versions, configured) | {f"{package}{UNMEASURED}"}
     parts = measured_parts(module) - held_by_airflow(frozenset(version.major for version in versions))
     named = _named_as_heavy(module, configured)
     if module.startswith("airflow.providers.") and not is_measured(module):

@@ -158,3 +158,16 @@ def test_a_library_s_package_named_dags_gets_no_ignore_file():
     assert set(golden.fix(files, Settings(rules=frozenset({"parsed-helper"}))).changes) == {
         "dags/.airflowignore"
     }
+
+
+@pytest.mark.parametrize(
+    ("more", "is_fixed"), [("import boto3\nclass Mine(boto3.Session): ...", True), ("", False)]
+)
+def test_a_file_s_own_import_may_load_the_submodule_that_it_reads(more, is_fixed):
+    errors = f"import botocore\n{more}\nclass Failure(botocore.exceptions.ClientError): ...\n"
+    assert moves("import torch\nimport errors", "torch.ones(1)", {"dags/errors.py": errors}) is is_fixed
+
+
+def test_a_package_does_not_move_while_one_that_is_built_on_it_stays():
+    assert moves("import xarray", "xarray.Dataset()")
+    assert not moves("import xarray\nimport xstac\nclass Mine(xstac.Base): ...", "xarray.Dataset()")

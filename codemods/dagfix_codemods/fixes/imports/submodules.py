@@ -21,6 +21,7 @@ from dagfix_codemods.libraries.import_costs import (
     is_measured,
     is_namespace,
     lists_submodules,
+    loads_submodule,
     measured_parts,
     unloaded_submodules,
 )
@@ -161,6 +162,6 @@ def _is_loaded_by(module: Module, bindings: Iterable[ast.AST], name: str) -> boo
         if isinstance(alias, ast.alias):
             source = getattr(module.parents[alias], "module", None)
             imported = f"{source}.{alias.name}" if source else alias.name
-            if any(name in enclosing(each) for each in (imported, *measured_parts(imported))):
+            if loads_submodule(imported, name):
                 return True
     return False

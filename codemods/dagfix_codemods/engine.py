@@ -95,6 +95,8 @@ def fix(
         earlier, project = project, project.with_changes(done.changes)
         if earlier is not given:  # an editor goes on with that one
             earlier.release(everything=True)
+    if project is not given:
+        project.release(everything=True)
     result.problems = list(dict.fromkeys(problem for stage in stages for problem in stage.problems))
     result.findings = sorted((_marked(f, broken) for stage in stages for f in stage.findings), key=_order)
     return result

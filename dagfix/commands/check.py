@@ -107,7 +107,11 @@ def run(args: argparse.Namespace) -> int:
         workspaces = (_opened(each, to_write=True) for each in open_workspaces(args.paths, options))
         runs = [(workspace, review.run(workspace, args.jobs)) for workspace in workspaces]
     else:
-        runs = [_run_on_disk(workspace, args) for workspace in open_workspaces(args.paths, options)]
+        runs = []
+        for workspace in open_workspaces(args.paths, options):
+            if runs:  # Or memory would grow with the number of projects.
+                runs[-1][0].project.release(everything=True)
+            runs.append(_run_on_disk(workspace, args))
     results = Results(runs, preview=args.diff)
     if baseline:
         if args.write_baseline:

@@ -6,6 +6,7 @@ import subprocess
 import pexpect
 import pytest
 
+from dagfix_codemods import engine
 from tests.support.command import DAGFIX, FAST, SLOW, STUCK, commit_all, dagfix, git, make, named, snapshot
 from tests.support.forms import FORMS, NAMES
 
@@ -214,3 +215,20 @@ def test_the_summary_lists_keys_until_an_export_shows_them_and_never_a_value(pro
     ran = dagfix(project, "--diff", "--variables", "variables.json")
     assert "var.value.region" in ran.out
     assert "--variables" not in ran.err and "s3cr3t" not in ran.out + ran.err
+
+
+def test_a_project_is_freed_before_the_next_is_checked(tmp_path, monkeypatch):
+    make(
+        tmp_path,
+        {
+            f"{name}/{path}": text
+            for name in "ab"
+            for path, text in {"dags/flow.py": SLOW, ".git/HEAD": ""}.items()
+        },
+    )
+    projects, real = [], engine.check
+    monkeypatch.setattr(
+        engine, "check", lambda project, *a, **k: projects.append(project) or real(project, *a, **k)
+    )
+    assert dagfix(tmp_path, "a", "b").code == 1
+    assert [project.has_tree("dags/flow.py") for project in projects] == [False, True]

@@ -9,10 +9,12 @@ from dagfix_codemods.analysis.cost.imports import parts_loaded
 from dagfix_codemods.analysis.cost.parsed_helpers import is_needlessly_parsed
 from dagfix_codemods.analysis.cost.processor import FORK_MS, cost_of
 from dagfix_codemods.analysis.index.project import Module
+from dagfix_codemods.analysis.uses.listed_files import parsed_files_checker
+from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.ignore_file import ignore_lines
 from dagfix_codemods.fixes.imports.pre_imports import HELPER_RULE as NAME
 from dagfix_codemods.fixes.imports.pre_imports import replacements_for
-from dagfix_codemods.model import Finding, Fix
+from dagfix_codemods.model import Finding, Fix, Refusal
 from dagfix_codemods.rules.rule import Rule
 
 
@@ -25,7 +27,11 @@ def check(module: Module) -> Iterator[Finding]:
     title = f"Add it to {lines.path}" + (", and keep its pre-imports" if pre_imports else "")
     start = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
     message = "this file builds no DAG, but Airflow parses it on every sweep"
-    finding = module.finding(NAME, start, path.rpartition("/")[2], message, Fix(title, (lines, *pre_imports)))
+    remedy: Fix | Refusal = Fix(title, (lines, *pre_imports))
+    if test := parsed_files_checker(project):
+        reason = f"{test} looks at which files a DagBag has parsed"
+        remedy = Refusal(Cause.PATCHED, reason, f"add it to {lines.path}, and have that test leave it out")
+    finding = module.finding(NAME, start, path.rpartition("/")[2], message, remedy)
     cost = cost_of(project, parts_loaded(project, [path]))
     yield finding._replace(cost=cost._replace(parse_ms=FORK_MS + cost.parse_ms, start_ms=0))
 

@@ -14,8 +14,9 @@ from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.attachments import attachment_taking
 from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.dotted_names import data_naming, string_naming
-from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking
+from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking, loaders_of
 from dagfix_codemods.analysis.uses.fakes import faked_by_test
+from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.listed_names import listed_by_test
 from dagfix_codemods.analysis.uses.patches import taken_by_test
 from dagfix_codemods.analysis.uses.string_names import frame_reader, text_naming
@@ -57,10 +58,27 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
         yield Refusal(
             Cause.DYNAMIC_ACCESS, f"{other} may load {path} by its name or path", "import the module directly"
         )
+    if place := _holder_of_whole(module):
+        yield Refusal(Cause.DYNAMIC_ACCESS, f"{place} uses the whole module as a value", _NAME_IT)
+
+
+@remembered
+def _holder_of_whole(module: Module) -> str | None:
+    """A place that uses a module as a value, or a package that imports it."""
+    project, path = module.project, module.path
     packages = filter(None, map(project.locator.file, folders_above(path)))
-    for whole in (path, *(p for p in packages if path in project.imports.dependencies(p))):
-        if place := project.fact(("module as a value", whole), partial(_used_as_value, project, whole)):
-            yield Refusal(Cause.DYNAMIC_ACCESS, f"{place} uses the whole module as a value", _NAME_IT)
+    wholes = (path, *(p for p in packages if path in project.imports.dependencies(p)))
+    places = (project.fact(("module as a value", p), partial(_used_as_value, project, p)) for p in wholes)
+    return next(filter(None, places), None)
+
+
+@remembered
+def unseen_holder(module: Module, name: str) -> str | None:
+    """A place that may get at a global through its module as an object, in ways that are not followed."""
+    project = module.project
+    loaders = (each for each in loaders_of(project, module.path) if not project.layout.is_test(each.importer))
+    spelling = (each.place for each in loaders if f".{name}" in project.text(each.importer))
+    return _holder_of_whole(module) or next(spelling, None)
 
 
 def sees_new_name(module: Module, name: str, scope: Scope) -> Refusal | None:
@@ -70,7 +88,7 @@ def sees_new_name(module: Module, name: str, scope: Scope) -> Refusal | None:
     place = dynamic and f"{path}:{dynamic.lineno}"
     if not place and scope is module.scopes.top:
         whole = project.fact(("module as a value", path), partial(_used_as_value, project, path))
-        place = whole or listed_by_test(module, name)
+        place = whole or listed_by_test(module, name) or code_checker(project, path)
     reason = f"{place} may list the names here, and would find a new one"
     return Refusal(Cause.DYNAMIC_ACCESS, reason, _NAME_IT) if place else None
 

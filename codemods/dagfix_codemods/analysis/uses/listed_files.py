@@ -19,8 +19,10 @@ from dagfix_codemods.analysis.uses.project_tests import (
     tests_mentioning,
 )
 from dagfix_codemods.analysis.uses.receivers import strings
+from dagfix_codemods.analysis.uses.suite_flow import next_holders
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.evaluate import known_text
+from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 
 _BY_PATTERN = ("glob", "iglob", "rglob")
@@ -29,6 +31,8 @@ _LISTS_FILES = (
     *("listdir", "scandir", "iterdir", "walk", "iter_modules", "walk_packages", "list_py_file_paths"),
 )
 _ABOUT_LOADING = ("import_errors", "spec", "loader", "returncode")
+_PARSED_FILES = ("dagbag_stats", "file_last_changed")
+_REORDER = tuple(f"builtins.{name}" for name in ("sorted", "list", "filter", "max"))
 _READS_TEXT = ("open", "read_text", "read_bytes", "getsource")
 
 
@@ -40,6 +44,50 @@ def listing_test(project: Project, path: str) -> str | None:
 def is_text_checked(project: Project, path: str) -> bool:
     """Whether a test may list a file among others, and check the text of each."""
     return any(_reads_listed(test, path) for test in _listing_tests(project, path, *_READS_TEXT))
+
+
+def code_checker(project: Project, path: str) -> str | None:
+    """A test that may read a file's text, and object to a new function in it."""
+    return _parsing_test(project, path, ("FunctionDef", ".body")) or searching_test(project, path, ("def ",))
+
+
+def import_checker(project: Project, path: str) -> str | None:
+    """A test that may read a file's text, and look at where its imports are."""
+    return _parsing_test(project, path, ("Import",))
+
+
+def _parsing_test(project: Project, path: str, words: tuple[str, ...]) -> str | None:
+    """A test that may make a syntax tree of a file, and holds one of these words."""
+    for each in tests_mentioning(project, "import ast", "from ast ", "libcst"):
+        test = project_test(project, each) if mentioned_by_test(project, each, *words) else None
+        if test and (_reads_listed(test, path) or _reads_named(test, path)):
+            return each
+    return None
+
+
+def parsed_files_checker(project: Project) -> str | None:
+    """A test that may depend on which files a DagBag parses. One that only times each file does not."""
+
+    def reads(module: Module) -> list[ast.expr]:
+        found = (node for name in _PARSED_FILES for node in module.scopes.attributes.get(name, ()))
+        return [node for node in found if not _is_only_timed(module, node)]
+
+    tests = (project_test(project, path) for path in tests_mentioning(project, *_PARSED_FILES))
+    return next((test.path for test in tests if test and test.select(reads)), None)
+
+
+def _is_only_timed(module: Module, statistics: ast.expr) -> bool:
+    def advance(at: At[None], step: Step) -> list[At[None] | bool]:
+        if step.to is To.ATTRIBUTE:
+            return [True] if step.name == "duration" else []
+        if step.to is To.ARGUMENT and module.qualified(step.node.func) in _REORDER:
+            return [at.on(step.node)]
+        if step.to in (To.CONTAINER, To.ITEM):
+            return [at.on(step.node)]
+        holders = [] if step.to is To.TESTED else next_holders(module, step, [module])
+        return [False] if holders is None else [At(*each, None) for each in holders]
+
+    return set(trace([At(module, statistics, None)], advance)) == {True}
 
 
 def searching_test(project: Project, path: str, words: tuple[str, ...]) -> str | None:

@@ -35,7 +35,7 @@ from dagfix_codemods.analysis.index.project import (
 )
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import children, walk
-from dagfix_codemods.analysis.values.evaluate import Value, string, turns
+from dagfix_codemods.analysis.values.evaluate import Value, known_text, string, turns
 from dagfix_codemods.analysis.values.text import may_equal
 from dagfix_codemods.libraries.calls import MUTATORS
 from dagfix_codemods.libraries.loaders import loader_named
@@ -82,10 +82,13 @@ def attribute_reads(module: Module, name: str) -> list[ast.expr]:
     """Each `x.name` whose `x` may be a DAG, a task or a module, and each string that may be used as one."""
     by_string = (
         call
-        for function in ("builtins.getattr", "operator.attrgetter")
-        for call in module.calls_by_name.get(function, ())
-        if any(getattr(given, "value", None) == name for given in call.args[:2])
-        and (len(call.args) == 1 or is_unresolved(module, call.args[0]))
+        for call in module.calls_by_name.get("builtins.getattr", ())
+        if call.args[1:] and known_text(module, call.args[1]) == name and is_unresolved(module, call.args[0])
+    )
+    by_path = (
+        call
+        for call in module.calls_by_name.get("operator.attrgetter", ())
+        if any(may_equal(part, name) for each in call.args for part in known_text(module, each).split("."))
     )
     # A dict's key is an argument in a DAG file, but what a test expects of an attribute.
     is_test = module.project.layout.is_test(module.path) or (
@@ -101,7 +104,7 @@ def attribute_reads(module: Module, name: str) -> list[ast.expr]:
         if is_unresolved(module, call.args[0]) and not is_self(module, call.args[0])
     )
     spelt = (*unresolved_attributes(module, name), *by_string, *computed, *format_fields(module, name))
-    return [*spelt, *by_any_name]
+    return [*spelt, *by_path, *by_any_name]
 
 
 def may_be_named(module: Module, key: ast.expr, name: str) -> bool:
@@ -114,7 +117,7 @@ def files_reading(project: Project, name: str) -> list[str]:
 
     def find() -> list[str]:
         escaped = re.escape(name)
-        spelt = re.compile(rf"""\.{escaped}\b(?<!self\.{escaped})|["']{escaped}["'](?!:)""")
+        spelt = re.compile(rf"""\.{escaped}\b(?<!self\.{escaped})|["']{escaped}(?:["'](?!:)|\.)""")
         suspects = filterfalse(
             project.layout.is_test,
             project.containing(f".{name}", "getattr(", "attrgetter(", "vars(", "__dict__"),

@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.uses.receivers import attribute_reads
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
-from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, trace
+from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
@@ -92,7 +92,10 @@ def _from_afar(project: Project, path: str) -> str | None:
 
 def _may_read(text: str) -> bool:
     has_hook = ("_callback" in text or "_execute" in text) and _HOOK.search(text)
-    return bool(has_hook or ("email" in text and _PARAMETER.search(text)) or _MAY_READ.search(text))
+    takes_defaults = "def __init__" in text and "default_args" in text
+    return bool(
+        has_hook or takes_defaults or ("email" in text and _PARAMETER.search(text)) or _MAY_READ.search(text)
+    )
 
 
 def _in_file(project: Project, path: str) -> str | None:
@@ -111,10 +114,29 @@ def _list_reads(module: Module) -> list[ast.expr]:
     return [
         read
         for name, keys in _WAYS.items()
-        for read in attribute_reads(module, name)
+        for read in (*attribute_reads(module, name), *_given_to_operators(module, name))
         if isinstance(read, ast.Constant)
         or (not _is_replaced(module, read) and any(trace([At(module, read, keys)], _needs_a_list)))
     ]
+
+
+def _given_to_operators(module: Module, name: str) -> Iterator[ast.expr]:
+    """Where an operator's constructor takes `default_args` from its arguments, where Airflow puts it."""
+    for function, scope in module.scopes.of.items() if name == "default_args" else ():
+        owner = module.parents.get(function)
+        if not (
+            isinstance(function, Def) and function.name == "__init__" and isinstance(owner, ast.ClassDef)
+        ):
+            continue
+        named, rest = scope.symbols.get(name), function.args.kwarg
+        reads: list[ast.expr] = [*named.reads] if named else []
+        for read in module.scopes.symbol_of[rest].reads if rest else ():
+            match steps(module, read)[0]:
+                case Step(To.ITEM, part, _, ast.expr() as key) | Step(
+                    To.METHOD, ast.Call(_, [key, *_]) as part
+                ):
+                    reads += [part] if known_text(module, key) == name else []
+        yield from reads if reads and is_operator_class(module, owner) else ()
 
 
 def _is_replaced(module: Module, node: ast.expr) -> bool:

@@ -35,6 +35,7 @@ from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running, walk
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
+from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.kinds import is_immutable, returned_values
 from dagfix_codemods.analysis.values.ownership import is_new
@@ -317,7 +318,9 @@ def _changing_input(helper: Module) -> Site | None:
 def _is_rebound(module: Module, symbol: Symbol) -> bool:
     """Whether a name can get another value after its module has been imported."""
     stores = (read for read in uses(module, symbol).reads if not isinstance(read.node.ctx, ast.Load))
-    return any(map(module.scopes.function, symbol.bindings)) or any(stores)
+    is_value = not isinstance(symbol.bindings[0], (Def, ast.ClassDef))
+    is_exposed = is_value and unseen_holder(module, symbol.name) is not None
+    return any(map(module.scopes.function, symbol.bindings)) or any(stores) or is_exposed
 
 
 def _read_through_its_package(project: Project, path: str) -> str | None:

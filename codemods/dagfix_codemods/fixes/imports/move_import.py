@@ -27,8 +27,8 @@ from dagfix_codemods.analysis.timing.loading import (
 )
 from dagfix_codemods.analysis.timing.parse_calls import place_of, runs_on_import, runs_while_parsing
 from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
+from dagfix_codemods.analysis.uses.listed_files import import_checker
 from dagfix_codemods.analysis.uses.uses import uses
-from dagfix_codemods.analysis.values.steps import To, steps
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddWrapper, Body, Edit, MakeProperty, Replace
 from dagfix_codemods.fixes.cached_property import constructor_assignment, make_property
@@ -37,21 +37,22 @@ from dagfix_codemods.fixes.imports.helper_import import files_leaving, helper_ob
 from dagfix_codemods.fixes.imports.import_effects import (
     is_imported_for_effect,
     is_unread,
-    later_path_change,
     task_callable,
     user_of_registered_name,
 )
+from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, short_timeout, warning_watcher
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
     patch_of_source,
 )
+from dagfix_codemods.fixes.imports.search_path import later_path_change, zipping_file
 from dagfix_codemods.fixes.imports.submodules import needed_from_import
 from dagfix_codemods.fixes.move.movable import is_graph_block
 from dagfix_codemods.fixes.obstacles import obstacle
 from dagfix_codemods.fixes.places import body_of, copy_import, edit_import, is_read_as_fallback, spell
 from dagfix_codemods.fixes.relocate import move_to_tasks, moves_of_callers
-from dagfix_codemods.libraries.import_costs import is_measured
+from dagfix_codemods.libraries.import_costs import Parts, is_measured
 from dagfix_codemods.libraries.packages import is_standard, registers_nothing
 from dagfix_codemods.model import Fix, Refusal, Refused
 from dagfix_codemods.source import Span, comments, literal
@@ -125,7 +126,7 @@ class _Move:
 
     def _needed_elsewhere(self) -> Iterator[Refusal]:
         """What other code may get from the import, without reading its name."""
-        module = self.module
+        module, project = self.module, self.module.project
         leaving = [path for each in self.imports if each.files for path in files_leaving(module, each.alias)]
         roles = (role for function in self.functions for role, _ in callers(module, function))
         at_task_start = (
@@ -142,8 +143,17 @@ class _Move:
         if user := user_of_registered_name(module, names, self.functions):
             reason = f"{user.seen_from(module)} names what only this import may register"
             yield Refusal(Cause.SIDE_EFFECT, reason, "import the package in that function too")
+        if reader := module_table_reader(module, [name for name in names if not is_standard(name)], leaving):
+            reason = f"{reader.seen_from(module)} reads `sys.modules`, and may expect the package there"
+            yield Refusal(Cause.DYNAMIC_ACCESS, reason, "import it where it is needed")
         if not (self.functions or any(self.places) or self.is_wrapped):
             return
+        if any(project.layout.dag_folder(path) is not None for path in leaving) and zipping_file(project):
+            reason = f"{zipping_file(project)} may pack the DAGs into a zip, from which a task cannot import"
+            yield Refusal(Cause.CONDITIONAL_IMPORT, reason, "move the slow import within that module")
+        if test := import_checker(project, module.path):
+            reason = f"{test} checks the imports in this file's text"
+            yield Refusal(Cause.PATCHED, reason, "have that test allow an import in a function")
         heavy = [
             each for each in (*self.imports, *inner) if each.parts and not each.name.startswith("airflow.")
         ]
@@ -156,6 +166,11 @@ class _Move:
             reason = f"{patch.seen_from(module)} patches the source of `{self.symbol.name}` for a while"
             yield Refusal(Cause.PATCHED, reason, "import the module, and take the name from it at each use")
         statement = Site(module, module.parents[self.aliases[0]])
+        if watcher := warning_watcher(statement, homes):
+            reason = f"{watcher.seen_from(module)} may raise or record a warning that the import gives"
+            yield Refusal(Cause.SIDE_EFFECT, reason, "import it in the task, above that filter")
+        if timeout := short_timeout(module, Parts().union(*(each.parts for each in (*self.imports, *inner)))):
+            self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
         packages = [
             *(each.name for each in heavy),
             *(name for name in names if not is_standard(name) and not name.startswith("airflow.")),
@@ -206,12 +221,8 @@ class _Move:
         if is_read_as_fallback(module, symbol):
             reason = f"a class body binds `{symbol.name}` and reads it, which finds only a global"
             yield Refusal(Cause.REBOUND, reason, "give the class's attribute another name")
-        for table in module.scopes.attributes.get("modules", ()):
-            if module.qualified(table) == "sys.modules" and steps(module, table)[0].to is not To.OVERWRITTEN:
-                reason = f"line {table.lineno} reads `sys.modules`, and may expect the package there"
-                yield Refusal(Cause.DYNAMIC_ACCESS, reason, "import it where it is needed")
         if change := later_path_change(module, self.imports[0]):
-            reason = f"{change.seen_from(module)} may change `sys.path` after the import"
+            reason = f"{change.seen_from(module)} may change what `sys.path` leads to, after the import"
             yield Refusal(Cause.CONDITIONAL_IMPORT, reason, _KEEP_IT)
         if guard := import_handler(module.project, module.path, frozenset(e.name for e in self.imports)):
             reason = f"{guard[0]} carries on if importing this module fails, and would no longer find out"

@@ -10,17 +10,20 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
+from dagfix_codemods.analysis.cost.imports import import_of
 from dagfix_codemods.analysis.dags.observers import may_see_tasks
 from dagfix_codemods.analysis.effects.changed_by_tests import Change, change_in_the_way
-from dagfix_codemods.analysis.index.calls import last_name
+from dagfix_codemods.analysis.index.calls import argument, has_unpacked_arguments, last_name, passed_to
 from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol
 from dagfix_codemods.analysis.index.tree import running
 from dagfix_codemods.analysis.uses.hidden_uses import sees_new_name
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
+from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, files_reading, strings
 from dagfix_codemods.analysis.uses.uses import uses
+from dagfix_codemods.analysis.values.evaluate import Value, entries
 from dagfix_codemods.analysis.values.text import may_equal
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddWrapper, Edit, Replace
@@ -66,6 +69,11 @@ def poor_wrapper(module: Module, read: ast.expr) -> Refusal | None:
         return Refusal(
             Cause.WRAPPER_REPEATS, reason, f"give `{name}` `**context`, or {instead} {own.module.path}"
         )
+    given = (k.value for call in module.scopes.calls for k in call.keywords if k.arg == CALLABLE)
+    alike = (module.defined_as(each) for each in given if last_name(each) == name)
+    if twin := next((each for each in alike if each and each != own), None):
+        reason = f"{twin.seen_from(module)} is named `{name}` too, and only one of them could get a wrapper"
+        return Refusal(Cause.WRAPPER_REPEATS, reason, f"rename one, or {instead} {own.module.path}")
     if (files := _files_giving(own.module, own.node)) > _MOST_WRAPPERS:
         reason = f"{files} files give `{name}` to a task, and each would need the same wrapper"
         return Refusal(Cause.WRAPPER_REPEATS, reason, f"{instead} {own.module.path}")
@@ -93,6 +101,8 @@ def _wrapped(module: Module, symbol: Symbol, nodes: list[ast.expr]) -> list[Edit
     is_hidden = local in signature.arguments.replace("*", " ").replace(",", " ").replace("=", " ").split()
     if is_hidden or shares_line(source, source.span(statement)):
         return []
+    if code_checker(module.project, module.path) or any(_may_clash(module, n, signature) for n in nodes):
+        return []
     if _may_be_inspected(module) or any(_may_be_replaced(module, n) for n in {name, last_name(nodes[0])}):
         return []
     code = (
@@ -102,11 +112,30 @@ def _wrapped(module: Module, symbol: Symbol, nodes: list[ast.expr]) -> list[Edit
     )
     use = source.span(nodes[0])
     offset = source.line_start(first_remark_line(source, first_line(statement)))
-    imports = [copy_import(module, alias, use) for alias in symbol.bindings if isinstance(alias, ast.alias)]
+    imports = [copy_import(module, alias, use) for alias in _aliases_for(module, symbol, nodes[0])]
     if takes_its_place:
         imports = [each._replace(clause=f"{name} as {local}") for each in imports]
     names = [Replace(module.path, source.span(node), name) for node in nodes if not takes_its_place]
     return [AddWrapper(module.path, offset, use, name, code), *imports, *names]
+
+
+def _aliases_for(module: Module, symbol: Symbol, node: ast.expr) -> list[ast.alias]:
+    """The imports of a name that a wrapper needs: of `import a.b` and `import a.c`, one gives `a.b.load`."""
+    aliases = [alias for alias in symbol.bindings if isinstance(alias, ast.alias)]
+    own = [alias for alias in aliases if alias.name == ast.unparse(node).rpartition(".")[0]]
+    return own if own and all(import_of(module, alias).files for alias in aliases) else aliases
+
+
+def _may_clash(module: Module, node: ast.expr, signature: _Signature) -> bool:
+    """Whether `op_kwargs` may hold the name of a wrapper's `*` or `**` parameter, which Airflow forbids."""
+    call, _ = passed_to(module, node) or (None, None)
+    if call is None or not signature.parameters.startswith("*op_args"):
+        return False
+    given = argument(call, "op_kwargs")
+    keys, is_complete = entries(Value(module, given)) if given else ({}, not has_unpacked_arguments(call))
+    return any(
+        name in keys or (not is_complete and name in strings(module)) for name in ("op_args", "op_kwargs")
+    )
 
 
 def _signature(module: Module, node: ast.expr) -> _Signature | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from dagfix_codemods.airflow.names import is_callback_argument
 from dagfix_codemods.analysis.effects.dependence import changed_by_test
 from dagfix_codemods.analysis.effects.environment import (
     files_changing_process,
@@ -25,13 +26,14 @@ from dagfix_codemods.analysis.effects.secrets import (
 )
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.error_handlers import handler_above
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.supplied_values import supplied_by_test
+from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
@@ -275,4 +277,24 @@ def _hook_before_task(movable: Movable) -> str | None:
         return None
     hooked = project.containing(*_HOOKS)
     near = (other for other in hooked if project.imports.meet(path, other) or other in policy_files(project))
-    return next(near, None)
+    users = project.live_modules([path, *sorted(project.imports.dependents(path))])
+    return next(near, None) or next((user.path for user in users if _has_rendered_callable(user)), None)
+
+
+@remembered
+def _has_rendered_callable(module: Module) -> bool:
+    """Whether a file gives a task a function that Airflow may call to render a field, before the task runs.
+
+    It is called with the keywords `context` and `jinja_env`, so it must take them.
+    """
+    for given in (each for call in module.scopes.calls for each in call.keywords):
+        if given.arg == "python_callable" or is_callback_argument(given.arg or ""):
+            continue
+        home, value, _ = resolve(Value(module, given.value))
+        if isinstance(value, ast.Call) and home.qualified(value.func) == "functools.partial" and value.args:
+            value = value.args[0]
+        function = (home.defined_as(value) or Site(home, value)).node
+        taken = function.args if isinstance(function, Function) else None
+        if taken and (taken.kwarg or any(a.arg == "jinja_env" for a in (*taken.args, *taken.kwonlyargs))):
+            return True
+    return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from typing import Any
 
 from dagfix_codemods.analysis.effects.changes import changes_through, changes_to, origins, shares_result
 from dagfix_codemods.analysis.effects.environment import (
@@ -21,6 +22,7 @@ from dagfix_codemods.analysis.index.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
+from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import Value, resolve, turns
 from dagfix_codemods.analysis.values.kinds import is_immutable, kind_of
@@ -40,8 +42,9 @@ def changing_input(module: Module, statement: ast.stmt, inputs: list[ast.Name]) 
     """
     here, inside = Site(module, statement), set(walk(statement))
     for read in all_inputs(module, statement, inputs):
-        if change := _rebinding(read, here) or _mutation(read, here, inside):
-            reason = f"it depends on `{read.node.id}`, which {change.seen_from(module)} may change"
+        change = _rebinding(read, here) or _mutation(read, here, inside)
+        if place := change.seen_from(module) if change else _changer_of_module(read):
+            reason = f"it depends on `{read.node.id}`, which {place} may change"
             return Refusal(
                 Cause.INPUT_CHANGES, reason, "compute it in the task, from values that stay the same"
             )
@@ -180,11 +183,24 @@ def _never_changes(module: Module, value: ast.expr) -> bool:
     )
 
 
-def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
-    """Code that may change the object, or replace it from another module."""
-    module, node = read
+def _defined_part(module: Module, node: Any) -> Any:
+    """The start of a dotted name that reaches a definition: `config.TABLES` in `config.TABLES.copy`."""
     while not module.definition(node) and isinstance(module.parents[node], ast.Attribute):
         node = module.parents[node]
+    return node
+
+
+def _changer_of_module(read: Site) -> str | None:
+    """A place that holds the module of a global value as an object, and so may change or replace it."""
+    found = read.module.definition(_defined_part(*read))
+    held = origins(found) if found and not found.def_or_class() else ()
+    places = (unseen_holder(home, each.name) for home, each in held if each.scope is home.scopes.top)
+    return next(filter(None, places), None)
+
+
+def _mutation(read: Site, statement: Site, inside: set[ast.AST]) -> Site | None:
+    """Code that may change the object, or replace it from another module."""
+    module, node = read.module, _defined_part(*read)
     found = module.definition(node)
     if found is None:
         return None

@@ -10,11 +10,11 @@ from dagfix_codemods.airflow.context import TASK_FINDERS, WORK_METHODS
 from dagfix_codemods.analysis.dags.observers import may_see_tasks
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of_attribute, reads_within
 from dagfix_codemods.analysis.index.calls import callee, is_self, operator_name
-from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Project, Site
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import Role, callers
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
-from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest, tests_reaching
+from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import (
     attribute_reads,
     files_reading,
@@ -24,12 +24,10 @@ from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does, is_immutable
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, trace
 from dagfix_codemods.fixes.templates.task_tests import any_field_reader
+from dagfix_codemods.fixes.templates.task_uses import ON_STRUCTURE, may_show_fields, use_of_found_task
 from dagfix_codemods.libraries.calls import Effect
 
 _GIVE_THE_TASK = ("expand", "expand_kwargs", "as_setup", "as_teardown", "override", "partial")
-_ON_STRUCTURE = HARMLESS_METHODS.union(
-    ("set_upstream", "set_downstream", "add_inlets", "add_outlets", "map", "zip", "concat")
-)
 
 
 def direct_reader(construction: Site, names: set[str]) -> Site | None:
@@ -41,7 +39,7 @@ def direct_reader(construction: Site, names: set[str]) -> Site | None:
             case Step(To.METHOD, call, str(name)) if not at.held and name not in names:
                 if name in _GIVE_THE_TASK:
                     return [at.on(call)]
-                return [] if name in _ON_STRUCTURE else [user]
+                return [] if name in ON_STRUCTURE else [user]
             case Step(To.ATTRIBUTE | To.METHOD | To.OVERWRITTEN, _, str(name)) if not at.held:
                 is_read = name in names or name in WORK_METHODS or name in ("__dict__", "partial_kwargs")
                 return [user] if is_read else []
@@ -54,7 +52,8 @@ def direct_reader(construction: Site, names: set[str]) -> Site | None:
         is_given = step.to in (To.ARGUMENT, To.UNPACKED) and isinstance(step.node, ast.Call)
         if is_given and not callee(module, step.node):
             does = call_does(module, step.node)
-            if does is None or does.is_guess:
+            may_read = does and does.effect not in (Effect.DECLARES, Effect.LOGS) and not does.changes
+            if does is None or does.is_guess or (may_read and may_show_fields(module, step)):
                 return [Site(module, step.node.func)]
             return (
                 []
@@ -98,8 +97,8 @@ def other_reader(module: Module, field: str) -> str | None:
         related = may_see_tasks(project, path, module.path)
         if related and project.fact(("reads field", path, field), partial(_reads, project, path, field)):
             return path
-    if runner := _running_by_hand(module):
-        return runner
+    if user := use_of_found_task(module):
+        return user.module.path
     for path in templates_reading(project, field):
         if not path.endswith(".py") or may_see_tasks(project, path, module.path):
             return path
@@ -107,21 +106,6 @@ def other_reader(module: Module, field: str) -> str | None:
         project, module.path, field, "template_fields", "getattr(", "Serializ", *WORK_METHODS
     )
     return next((test.path for test in tests if _test_reads(test, field)), None) or any_field_reader(module)
-
-
-@remembered
-def _running_by_hand(module: Module) -> str | None:
-    """A file that finds a task in its DAG and calls its `execute`, which then sees every field unrendered."""
-    project = module.project
-
-    def reads_any(path: str, names: Iterable[str]) -> bool:
-        return any(f".{name}" in project.text(path) and _reads(project, path, name) for name in names)
-
-    for path in (path for method in WORK_METHODS for path in files_reading(project, method)):
-        is_related = may_see_tasks(project, path, module.path)
-        if is_related and reads_any(path, WORK_METHODS) and reads_any(path, TASK_FINDERS):
-            return path
-    return None
 
 
 def _reads(project: Project, path: str, field: str) -> bool:

@@ -9,11 +9,11 @@ from dagfix_codemods.airflow.secrets import is_credential_argument
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
 from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, leak_in_function
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
-from dagfix_codemods.analysis.index.calls import Callee, argument
+from dagfix_codemods.analysis.index.calls import Callee, argument, is_self, last_name
 from dagfix_codemods.analysis.index.project import Site
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.receivers import strings
+from dagfix_codemods.analysis.uses.receivers import strings, unresolved_attributes
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import command_text
@@ -21,6 +21,7 @@ from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
+from dagfix_codemods.fixes.templates.task_uses import use_of_whole_task
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
 from dagfix_codemods.libraries.languages import keeps_secrets
 from dagfix_codemods.model import Refusal
@@ -55,6 +56,8 @@ def _may_pass_on(sink: Sink) -> bool:
     own_reads = [Site(m, n) for m, _ in classes for n in m.scopes.attributes.get(sink.field, ())]
     if leak((site for site in own_reads if isinstance(site.node.ctx, ast.Load)), Secrecy.WHOLE):
         return True
+    if use_of_whole_task(module, _running_task(sink)):
+        return True
     if _is_for_python(sink):
         return _function_may_pass_on(sink)
     assert sink.operator is not None
@@ -78,6 +81,25 @@ def _may_pass_on(sink: Sink) -> bool:
         return not keeps_secrets(text, output_is_kept=pushes, variable="SECRET")
     name = sink.held.keys[0] if sink.held.keys else None
     return not keeps_secrets(text, output_is_kept=pushes, variable=name if isinstance(name, str) else "")
+
+
+def _running_task(sink: Sink) -> Iterator[Site]:
+    """The expressions that may give the task once it is rendered: `self`, and `task` in a context."""
+    project, path = sink.call.module.project, sink.call.module.path
+    for home, owner in sink.operator.own if sink.operator else ():
+        yield from (Site(home, n) for n in walk(owner) if isinstance(n, ast.Name) and is_self(home, n))
+    near = project.live_modules(sorted({path, *project.imports.dependencies(path)}))
+    for home in near:
+        yield from (Site(home, read) for read in unresolved_attributes(home, "task"))
+        for text in strings(home).get("task", ()):
+            taken = (step.node for step in steps(home, text) if step.to in (To.KEY, To.ARGUMENT))
+            by_key = (
+                n for n in taken if isinstance(n, ast.Subscript) or last_name(getattr(n, "func", n)) == "get"
+            )
+            yield from (Site(home, node) for node in by_key)
+        named = (scope.symbols.get("task") for scope in home.scopes.of.values())
+        for symbol in (each for each in named if each and ast.arg in map(type, each.bindings)):
+            yield from (Site(home, read) for read in symbol.reads)
 
 
 def _default(task: Task, name: str) -> Value | None:

@@ -36,7 +36,7 @@ _SEE_NO_TEMPLATE = HARMLESS_METHODS.union(CALLABLE_ATTRIBUTES, _REAL_RUNS, ["exe
 @remembered
 def any_field_reader(module: Module) -> str | None:
     """A test that may do more with one of a module's tasks than look at its structure, or really run it."""
-    attributes = (f".{name}" for name in (*TASK_FINDERS, *TASK_LISTERS, *_REAL_RUNS))
+    attributes = (f".{name}" for name in (*TASK_FINDERS, *TASK_LISTERS, *_REAL_RUNS, "dags", "get_dag"))
     words = (*attributes, basename(stem(module.path)), "patch", "modules")
     checks = (_calls_method, use_beyond_structure, _watches_operator, _runs_with_own_values)
     tests = tests_reaching(module.project, module.path, *words)

@@ -1,22 +1,38 @@
-"""Follows tasks through a test, which may see a field unless each use is known to look at structure only."""
+"""Follows tasks and DAGs through code, which may see a field unless each use is known to show none."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from functools import partial
 
 from dagfix_codemods.airflow.context import STRUCTURE_ATTRIBUTES, TASK_FINDERS, TASK_LISTERS
-from dagfix_codemods.analysis.index.calls import callee, last_name, operator_name, parameter, task_kind_of
+from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
+from dagfix_codemods.analysis.dags.observers import may_see_tasks
+from dagfix_codemods.analysis.index.calls import (
+    callee,
+    decorator_names,
+    is_self,
+    is_super_call,
+    last_name,
+    operator_name,
+    parameter,
+    task_kind_of,
+)
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
-from dagfix_codemods.analysis.uses.project_tests import ProjectTest
+from dagfix_codemods.analysis.timing.loading import policy_files
+from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, unresolved_attributes
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
+from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.calls import MUTATORS
+from dagfix_codemods.regex import regex
 
 #: These learn a task's class or id, and no more.
 _SEE_NO_FIELD = (
@@ -32,13 +48,88 @@ _REGROUP = (
 )
 #: A test that reads one of these is judged by the field that becomes a template.
 _FIELDS_BY_NAME = ("op_args", "op_kwargs", "templates_dict", "template_fields")
+#: These take a task or a DAG to build or run the graph, or to set an attribute.
+_BUILD = ("airflow.", "builtins.setattr")
+_LINK = ("set_upstream", "set_downstream", "add_task", "add_tasks", "__init__", "execute")
+ON_STRUCTURE = HARMLESS_METHODS.union(
+    ("set_upstream", "set_downstream", "add_inlets", "add_outlets", "map", "zip", "concat"),
+    ("as_setup", "as_teardown"),
+)
+#: A DagBag's ids are followed along with its DAGs.
+_TAKE_AN_ID = ("os.path.", "pathlib.", "fnmatch.")
+#: The members of any object that give all its attributes.
+_GIVE_ALL = ("__dict__", "__getstate__", "__getattribute__", "__reduce__", "__reduce_ex__")
+_FINDERS = (*TASK_FINDERS, *(name for name in TASK_LISTERS if not name.endswith(("task", "task_group"))))
+_POLICY = "task_policy"
+_FINDS_TASKS = regex(rf"\.(?:{'|'.join(_FINDERS)})\b(?![.\w]* import)")
 _OF_CONTAINERS = frozenset({*dir(dict), *dir(list), *dir(set), *dir(str)}) - {"format", "format_map"}
+
+
+class _Held(Enum):
+    #: A task in a test.
+    TASK = auto()
+    #: A task in other code, which may also link it to others.
+    FOUND = auto()
+    #: A DAG or a task of which each member that is read by name is judged by that name.
+    OWNER = auto()
 
 
 def use_beyond_structure(test: ProjectTest, module: Module) -> Site | None:
     """Where a test does something with one of a module's tasks that may show any of its fields."""
-    starts = [*test.select(_task_sources), *_named_tasks(test, module)]
-    return next(trace([At(*each, None) for each in starts], partial(_advance, test, module)), None)
+    tasks = [*test.select(_task_sources), *_named(test, module, _makes_task)]
+    dags = [*test.select(_dag_sources), *_named(test, module, _makes_dag)]
+    starts = [*(At(*each, _Held.TASK) for each in tasks), *(At(*each, _Held.OWNER) for each in dags)]
+    return next(trace(starts, partial(_advance, test.modules, module)), None)
+
+
+@remembered
+def use_of_found_task(module: Module) -> Site | None:
+    """Where code other than a test finds one of a module's tasks, and may then see any of its fields."""
+    project = module.project
+    finders = [*project.search(_FINDS_TASKS, _FINDS_TASKS.search), *sorted(policy_files(project))]
+    for user in project.live_modules(path for path in finders if may_see_tasks(project, path, module.path)):
+        if starts := [At(user, each, _Held.FOUND) for each in _found_tasks(user)]:
+            near = [user, *project.live_modules(sorted(project.imports.dependents(user.path)))]
+            if site := next(trace(starts, partial(_advance, near, module)), None):
+                return site
+    return None
+
+
+def use_of_whole_task(module: Module, tasks: Iterable[Site]) -> Site | None:
+    """Where code may take all the fields of a task at once, as `vars` does, and not one by its name."""
+    return next(trace([At(*each, _Held.OWNER) for each in tasks], partial(_advance, [module], module)), None)
+
+
+def may_show_fields(module: Module, step: Step) -> bool:
+    """Whether a call into another package may read any field of a task that it is given."""
+    return (
+        not callee(module, step.node) and _given_to_call([module], module, module, step, _Held.FOUND) is None
+    )
+
+
+@remembered
+def _found_tasks(module: Module) -> list[ast.expr]:
+    """What gives a DAG's tasks or a task's relatives, and the task that a cluster policy is given."""
+    found: list[ast.expr] = [
+        read
+        for name in _FINDERS
+        for read in unresolved_attributes(module, name)
+        if type(read.ctx) is ast.Load and not _is_own_attribute(module, read)
+    ]
+    policy = module.scopes.top.symbols.get(_POLICY)
+    signatures = (each.args for each in (policy.bindings if policy else ()) if isinstance(each, Def))
+    return [*found, *(read.node for each in signatures for read in reads_of_target(module, each, []))]
+
+
+def _is_own_attribute(module: Module, read: ast.Attribute) -> bool:
+    """Whether `self.tasks` is what the file stores there. A task in it is followed from its making."""
+    stores = (each for each in module.scopes.attributes[read.attr] if type(each.ctx) is ast.Store)
+    return is_self(module, read.value) and any(stores)
+
+
+@remembered
+def _dag_sources(module: Module) -> list[ast.expr]:
+    return [read for name in ("dags", "get_dag") for read in unresolved_attributes(module, name)]
 
 
 @remembered
@@ -47,20 +138,27 @@ def _task_sources(module: Module) -> list[ast.expr]:
     return [read for read in reads if not isinstance(read, ast.Constant)]
 
 
-def _named_tasks(test: ProjectTest, module: Module) -> Iterable[Site]:
-    """A test's reads of the names that a module gives its tasks."""
+def _named(test: ProjectTest, module: Module, makes: Callable[[Module, ast.Call], bool]) -> Iterable[Site]:
+    """A test's reads of the names that a module gives its tasks, or its DAGs."""
     for name, symbol in module.scopes.top.symbols.items():
-        made = module.assigned_to(symbol.bindings[0])
+        binding = symbol.bindings[-1] if isinstance(symbol.bindings[0], ast.alias) else symbol.bindings[0]
+        made = module.assigned_to(binding) or getattr(module.parents[binding], "context_expr", None)
         while isinstance(made, ast.Call) and last_name(made.func).startswith("expand"):
             made = getattr(made.func, "value", None)
-        if isinstance(made, ast.Call) and (operator_name(module, made) or _calls_task(module, made)):
+        if isinstance(made, ast.Call) and makes(module, made):
             yield from (read for read in uses(module, symbol).reads if read.module in test.modules)
             yield from test.select(partial(_attributes_named, name))
 
 
-def _calls_task(module: Module, call: ast.Call) -> bool:
+def _makes_task(module: Module, call: ast.Call) -> bool:
     own = module.defined_as(call.func)
-    return bool(own and task_kind_of(*own))
+    return bool(operator_name(module, call) or (own and task_kind_of(*own)))
+
+
+def _makes_dag(module: Module, call: ast.Call) -> bool:
+    own = module.defined_as(call.func)
+    is_decorated = own and isinstance(own.node, Def) and DAG_DECORATOR in decorator_names(*own)
+    return bool(is_decorated) or module.qualified(call.func) == DAG
 
 
 def _attributes_named(name: str, module: Module) -> list[ast.expr]:
@@ -75,7 +173,7 @@ def _arguments_given(module: Module) -> set[str]:
     return {each.arg for home in near for call in home.scopes.calls for each in call.keywords if each.arg}
 
 
-def _advance(test: ProjectTest, made_in: Module, at: At[None], step: Step) -> Iterable[At[None] | Site]:
+def _advance(suite: list[Module], made_in: Module, at: At[_Held], step: Step) -> Iterable[At[_Held] | Site]:
     """Takes one step with a task, a container of tasks, or a method that finds them."""
     module = at.module
     holders: list[Site] | None
@@ -83,45 +181,62 @@ def _advance(test: ProjectTest, made_in: Module, at: At[None], step: Step) -> It
         case Step(To.TESTED | To.KEY | To.OVERWRITTEN) | Step(To.UNKNOWN, ast.Assert()):
             return []
         case Step(To.ATTRIBUTE, _, str(name)):
-            return [] if _is_known_attribute(made_in, name) else [at.site]
-        case Step(To.METHOD, call, name):  # another method is judged by its name, whatever it is called on
-            return [at.on(call)] if name in _OF_CONTAINERS else []
+            return [] if _is_known_attribute(made_in, name, at.held) else [at.site]
+        case Step(To.METHOD, call, name) if name in _OF_CONTAINERS and name not in _GIVE_ALL:
+            return [at.on(call)]
+        case Step(To.METHOD, _, name):  # a test's is judged by its name, whatever it is called on
+            is_known = name in ON_STRUCTURE or name in _FINDERS or at.held is not _Held.FOUND
+            return [] if is_known and name not in _GIVE_ALL else [at.site]
         case Step(To.ARGUMENT | To.UNPACKED, ast.Call()):
-            holders = _given_to_call(test, made_in, module, step)
+            holders = _given_to_call(suite, made_in, module, step, at.held)
         case Step(To.CALLED | To.ITEM | To.CONTAINER | To.UNPACKED | To.OPERAND, ast.expr() as result):
             return [] if isinstance(result, ast.JoinedStr) else [at.on(result)]
         case Step(To.ADDED, target):
-            holders = reads_of_target(module, target, test.modules)
+            holders = reads_of_target(module, target, suite)
         case _:
-            holders = next_holders(module, step, test.modules)
-    return [at.site] if holders is None else [At(*each, None) for each in holders]
+            holders = next_holders(module, step, suite)
+    return [at.site] if holders is None else [At(*each, at.held) for each in holders]
 
 
-def _is_known_attribute(made_in: Module, name: str) -> bool:
+def _is_known_attribute(made_in: Module, name: str, held: _Held) -> bool:
+    if held is _Held.OWNER:
+        return UNKNOWN not in name and name not in _GIVE_ALL
     is_listed = name in STRUCTURE_ATTRIBUTES or name in (*TASK_FINDERS, *TASK_LISTERS)
     return is_listed or name in _arguments_given(made_in) or name in _FIELDS_BY_NAME
 
 
-def _given_to_call(test: ProjectTest, made_in: Module, module: Module, step: Step) -> list[Site] | None:
+def _given_to_call(
+    suite: list[Module], made_in: Module, module: Module, step: Step, held: _Held
+) -> list[Site] | None:
     """What holds a task once it is passed to a call. None if the call may read its fields."""
     call, name = step.node, module.qualified(step.node.func)
     if name == "builtins.getattr" and step.name == 0:
         asked = possible_texts(module, call.args[1])
-        return [] if all(_is_known_attribute(made_in, each) for each in asked) else None
+        return [] if all(_is_known_attribute(made_in, each, held) for each in asked) else None
     if target := callee(module, call):
         taking = parameter(target, step.name) if step.to is To.ARGUMENT and step.name is not None else None
-        return reads_of_target(target.module, taking or target.function.args, test.modules)
+        return reads_of_target(target.module, taking or target.function.args, suite)
     method = "" if name or not isinstance(call.func, ast.Attribute) else call.func.attr
     if f"{name}.".startswith(_SEE_NO_FIELD) or method.startswith(("assert", "subTest", "fail")):
+        return []
+    if held is not _Held.TASK and (name.startswith(_BUILD) or method in _LINK or is_super_call(call)):
+        return []
+    if held is _Held.OWNER and (_is_only_tried(module, call) or name.startswith(_TAKE_AN_ID)):
         return []
     if f"{name}.".startswith(_REGROUP) or name == "pytest.param":
         keys = [each.value.args for each in call.keywords if isinstance(each.value, ast.Lambda)]
         keys += (each.args for each in call.args if isinstance(each, ast.Lambda))
         return [Site(module, call), *(read for key in keys for read in reads_of_target(module, key, []))]
     if name == "pytest.mark.parametrize" and isinstance(function := module.parents[call], ast.FunctionDef):
-        return reads_of_target(module, function.args, test.modules)
+        return reads_of_target(module, function.args, suite)
     if method in MUTATORS:
-        return reads_of_target(module, call.func.value, test.modules)
+        return reads_of_target(module, call.func.value, suite)
     if method in _OF_CONTAINERS:
         return [Site(module, call)]
     return [] if call in patch_targets(module) else None
+
+
+def _is_only_tried(module: Module, call: ast.Call) -> bool:
+    """Whether a call only shows that a DAG can be pickled or copied, since its result is dropped."""
+    is_copy = module.qualified(call.func).endswith((".dumps", ".deepcopy"))
+    return is_copy and isinstance(module.parents[call], (ast.Expr, ast.Assert))

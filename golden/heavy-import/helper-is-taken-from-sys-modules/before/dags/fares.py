@@ -1,0 +1,9 @@
+import pandas as pd
+
+
+class Ledger(pd.DataFrame):
+    pass
+
+
+def total():
+    return len(Ledger())

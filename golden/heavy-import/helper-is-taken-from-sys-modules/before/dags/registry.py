@@ -1,0 +1,5 @@
+import sys
+
+
+def loaded():
+    return int("fares" in sys.modules)

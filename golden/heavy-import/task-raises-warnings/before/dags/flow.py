@@ -1,0 +1,19 @@
+import warnings
+
+from airflow import DAG
+from airflow.hooks.http_hook import HttpHook
+from airflow.operators.python import PythonOperator
+
+
+def method():
+    return HttpHook("GET").method
+
+
+def total():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        return method()
+
+
+with DAG("flow", schedule=None):
+    PythonOperator(task_id="total", python_callable=total)

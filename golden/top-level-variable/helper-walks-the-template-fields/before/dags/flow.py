@@ -1,0 +1,9 @@
+from airflow import DAG
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+
+with DAG("flow", schedule=None) as dag:
+    BashOperator(task_id="show", bash_command=f"echo {Variable.get('zone')}")
+
+for each in dag.tasks:
+    each.doc_md = "\n".join(f"{name}: {getattr(each, name)}" for name in each.template_fields)

@@ -58,6 +58,7 @@ def templates(**more):
         ("build.sh", "python -m zipfile -c etl.zip dags/*", False),
         ("deploy.yml", "run: git archive -o etl.zip HEAD:dags", False),
         ("deploy.yml", "run: git archive --format=zip HEAD:dags", False),
+        ("Dockerfile", "RUN cd dags && zip -r /etl.zip .", False),
         ("tools/build.py", "import shutil\nshutil.make_archive('etl', 'zip', 'dags')", False),
         ("build.sh", "zip -r plugins.zip plugins\naws s3 sync dags s3://airflow/dags", True),
         ("build.sh", "apt-get install zip unzip\nunzip -o data.zip -d dags", True),
@@ -234,6 +235,10 @@ def test_a_global_may_change_through_its_module(taking, later, is_fixed):
         ("step.doc_md = str(pickle.dumps(step))", False),
         ("@task\ndef audit(task=None): return [vars(t) for t in task.upstream_list]\naudit()", False),
         ("for t in dag.tasks: t.doc_md = t.task_id", True),
+        ("dag.doc_md = str(vars(dag)['task_dict']['a'].__dict__)", False),
+        ("dag.doc_md = str(pickle.dumps(dag))", False),
+        ("import vendor\nvendor.Notify(task_id='b', dag=dag)", True),
+        ("import logging\nlogging.getLogger('a').info('%s', dag.tasks)", True),
         ("chain(*dag.tasks)", True),
         ("end = BashOperator(task_id='b', bash_command='true')\nfor t in dag.roots: t >> end", True),
         ("end = BashOperator(task_id='b', bash_command='true')\nend.set_upstream(dag.get_task('a'))", True),
@@ -318,6 +323,7 @@ CONSTRUCTOR = "class Own(BaseOperator):\n    def __init__(self, {}**kwargs):\n  
         (CONSTRUCTOR.format("", "kwargs['default_args']['owner']"), True),
         ("def count(ti): return len(operator.attrgetter('task.email')(ti))", False),
         ("def count(ti): return operator.attrgetter('a', 'b', 'task.email')(ti)", False),
+        ("def lists(dag): return [v for t in dag.tasks for v in vars(t).values() if type(v) is list]", False),
         ("def count(ti): return operator.attrgetter('task.owner')(ti)", True),
     ],
 )
@@ -343,3 +349,24 @@ def test_a_test_may_count_the_parsed_files(test, is_fixed):
     assert (
         bool(changes("parsed-helper", task, "from helper import NAME", test=test, others=others)) is is_fixed
     )
+
+
+def test_code_may_find_the_wrapper_among_a_tasks_attributes():
+    assert not wraps(bottom="for t in dag.tasks: t.doc_md = str(vars(t))")
+
+
+TREE = "ast.parse(Path('dags/flow.py').read_text())"
+
+
+@pytest.mark.parametrize(("kind", "is_fixed"), [("FunctionDef", False), ("Global", True)])
+def test_a_test_may_count_the_functions_that_an_accessor_joins(kind, is_fixed):
+    top = "ZONE = Variable.get('zone')\ndef zone():\n    return ZONE\n@task\ndef work():\n    zone(), zone()"
+    test = f"assert list(map(type, ast.walk({TREE}))).count(ast.{kind}) < 3"
+    assert bool(changes("top-level-variable", "work()", top, test=test)) is is_fixed
+
+
+@pytest.mark.parametrize(("kind", "is_fixed"), [("Import", False), ("Global", True)])
+def test_a_test_may_forbid_an_import_in_a_function(kind, is_fixed):
+    top = "import pandas\n@task\ndef work():\n    pandas.DataFrame()"
+    test = f"assert not any(n.col_offset for n in ast.walk({TREE}) if type(n) is ast.{kind})"
+    assert bool(changes("heavy-import", "work()", top, test=test)) is is_fixed

@@ -31,6 +31,8 @@ _LISTS_FILES = (
     *("listdir", "scandir", "iterdir", "walk", "iter_modules", "walk_packages", "list_py_file_paths"),
 )
 _ABOUT_LOADING = ("import_errors", "spec", "loader", "returncode")
+#: How a string starts that is searched for to find functions.
+_SEEKS_DEF = ('"def ', "'def ", "^def", "*def", "\\bdef", "\\ndef", "def\\s")
 _PARSED_FILES = ("dagbag_stats", "file_last_changed")
 _REORDER = tuple(f"builtins.{name}" for name in ("sorted", "list", "filter", "max"))
 _READS_TEXT = ("open", "read_text", "read_bytes", "getsource")
@@ -48,7 +50,10 @@ def is_text_checked(project: Project, path: str) -> bool:
 
 def code_checker(project: Project, path: str) -> str | None:
     """A test that may read a file's text, and object to a new function in it."""
-    return _parsing_test(project, path, ("FunctionDef", ".body")) or searching_test(project, path, ("def ",))
+    searching = (
+        searching_test(project, path, ("def ", "def\\")) if tests_mentioning(project, *_SEEKS_DEF) else None
+    )
+    return searching or _parsing_test(project, path, ("FunctionDef", ".body"))
 
 
 def import_checker(project: Project, path: str) -> str | None:

@@ -25,6 +25,7 @@ from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.fixes.templates.task_uses import use_of_found_task
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
@@ -51,6 +52,9 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
         is_near = other not in related and any(may_see_tasks(project, other, path) for path in paths)
         if is_near and (place := project.fact(("takes email", other), partial(_from_afar, project, other))):
             return place
+    for module in project.live_modules(sorted(paths)):
+        if user := use_of_found_task(module):
+            return f"{user.module.path}:{user.node.lineno}"
     for test in (
         test
         for path in sorted(paths)

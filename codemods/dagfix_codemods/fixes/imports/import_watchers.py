@@ -13,9 +13,8 @@ from posixpath import basename
 
 from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.locate import stem
-from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.loading import dag_files_loading
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.uses.dynamic_imports import module_tables
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching
@@ -27,6 +26,7 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.import_costs import Parts, milliseconds
 from dagfix_codemods.regex import regex
 
+_NAMES_TABLE = ("sys.modules", "import modules")
 _WRITES_TABLE = ("pop", "setdefault", "update")
 #: The filters under which a warning is at most printed.
 _ONLY_PRINT = ("ignore", "default", "always", "all", "module", "once")
@@ -48,12 +48,16 @@ def module_table_reader(module: Module, packages: Collection[str], helpers: Coll
     names = {*(name for each in packages for name in each.split(".")), *map(basename, map(stem, helpers))}
     names.discard("airflow")
     find = partial(_expecting, names)
-    suspects = project.containing("sys.modules", "import modules")
+    suspects = project.search(_may_read_table, _may_read_table)
     for other in project.live_modules(p for p in suspects if project.imports.meet(p, module.path)):
         for node in find(other):
             return Site(other, node)
-    tests = tests_reaching(project, module.path, "sys.modules", "import modules") if suspects else ()
+    tests = tests_reaching(project, module.path, *_NAMES_TABLE) if suspects else ()
     return next((site for test in tests for site in test.select(find)), None)
+
+
+def _may_read_table(text: str) -> bool:
+    return "modules" in text and holds_any(text, _NAMES_TABLE)
 
 
 def _expecting(names: set[str], module: Module) -> list[ast.expr]:
@@ -93,7 +97,7 @@ def _name_asked(module: Module, table: ast.expr) -> str:
 def warning_watcher(statement: Site, homes: list[Site]) -> Site | None:
     """Code that may raise or record a warning which an import gives in the `homes`, and does not today."""
     module, project = statement.module, statement.module.project
-    suspects = (p for p in project.containing("warnings") if project.text_fact(p, _MAY_WATCH.search))
+    suspects = project.search(_may_watch, _may_watch)
     for other in project.live_modules(p for p in suspects if project.imports.meet(p, module.path)):
         for site in (Site(other, node) for node in _watchers(other)):
             if other.scopes.function(site.node) or not is_over_before(site, statement):
@@ -102,6 +106,10 @@ def warning_watcher(statement: Site, homes: list[Site]) -> Site | None:
         if (sites := test.select(_watchers)) and test.runs(module.path) and may_reach(test, homes):
             return sites[0]
     return None
+
+
+def _may_watch(text: str) -> bool:
+    return "warnings" in text and _MAY_WATCH.search(text) is not None
 
 
 @remembered
@@ -122,10 +130,8 @@ def _watchers(module: Module) -> list[ast.expr]:
 def short_timeout(module: Module, parts: Parts) -> Site | None:
     """An `execution_timeout` so short that loading these parts in the task may use it up."""
     project = module.project
-    timed = [path for path in project.containing(_TIMEOUT) if project.text_fact(path, _may_be_short)]
-    payers = {module.path, *dag_files_loading(project, module.path)} if timed else set()
-    near = payers.union(*map(project.imports.dependencies, payers))
-    for other in project.live_modules(path for path in timed if path in near):
+    timed = project.search(_may_be_short, _may_be_short)
+    for other in project.live_modules(path for path in timed if project.imports.meet(path, module.path)):
         for node in _timeouts(other):
             if 0 < _seconds(Value(other, node)) * 1000 < milliseconds(parts) * _SLOWDOWN:
                 return Site(other, node)
@@ -133,7 +139,7 @@ def short_timeout(module: Module, parts: Parts) -> Site | None:
 
 
 def _may_be_short(text: str) -> bool:
-    return text.count(_TIMEOUT) > len(_LONG_TIMEOUT.findall(text))
+    return _TIMEOUT in text and text.count(_TIMEOUT) > len(_LONG_TIMEOUT.findall(text))
 
 
 @remembered

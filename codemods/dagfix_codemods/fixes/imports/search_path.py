@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 from posixpath import basename, dirname, normpath
 
 from dagfix_codemods.analysis.cost.imports import Import, eager_imports, parts_loaded
@@ -44,7 +45,8 @@ def zipping_file(project: Project) -> str | None:
         layout = project.layout
         outside = (p for p in project.python_files if layout.dag_folder(p) is None or "/" not in p)
         scripts = (p for p in outside if zips_dags(project.text(p)) and not layout.is_test(p))
-        built = (path for path, text in project.attachments(RUNS_TESTS) if zips_dags(text))
+        images = ((path, project.text(path)) for path in project.paths if "Dockerfile" in path)
+        built = (path for path, text in chain(project.attachments(RUNS_TESTS), images) if zips_dags(text))
         return next((p for p in scripts if not dag_files_loading(project, p)), None) or next(built, None)
 
     return project.fact("zipping file", find)

@@ -29,6 +29,7 @@ from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddWrapper, Edit, Replace
 from dagfix_codemods.fixes.imports.import_effects import CALLABLE, task_callable
 from dagfix_codemods.fixes.places import copy_import, first_line, first_remark_line, is_free, shares_line
+from dagfix_codemods.fixes.templates.task_uses import use_of_found_task
 from dagfix_codemods.libraries.import_costs import takes_only_keywords
 from dagfix_codemods.model import Refusal
 
@@ -171,7 +172,7 @@ def _may_be_inspected(module: Module) -> bool:
     readers = (each for each in files_reading(project, CALLABLE) if may_see_tasks(project, each, path))
     return (
         any(attribute_reads(reader, CALLABLE) for reader in project.live_modules(readers))
-        or bool(templates_reading(project, CALLABLE))
+        or bool(templates_reading(project, CALLABLE) or use_of_found_task(module))
         or any(tests_reaching(project, path, CALLABLE))
         or any(test.keeps_serialized_dags for test in tests_reaching(project, path, "Serializ"))
     )

@@ -33,7 +33,6 @@ from dagfix_codemods.analysis.timing.error_handlers import handler_above
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.supplied_values import supplied_by_test
-from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
@@ -288,13 +287,14 @@ def _has_rendered_callable(module: Module) -> bool:
     It is called with the keywords `context` and `jinja_env`, so it must take them.
     """
     for given in (each for call in module.scopes.calls for each in call.keywords):
-        if given.arg == "python_callable" or is_callback_argument(given.arg or ""):
+        if type(given.value) not in (ast.Lambda, ast.Name, ast.Attribute, ast.Call):
             continue
-        home, value, _ = resolve(Value(module, given.value))
+        home, value = module.value_of(given.value) or (module, given.value)
         if isinstance(value, ast.Call) and home.qualified(value.func) == "functools.partial" and value.args:
             value = value.args[0]
         function = (home.defined_as(value) or Site(home, value)).node
         taken = function.args if isinstance(function, Function) else None
-        if taken and (taken.kwarg or any(a.arg == "jinja_env" for a in (*taken.args, *taken.kwonlyargs))):
+        fits = taken and (taken.kwarg or any(a.arg == "jinja_env" for a in (*taken.args, *taken.kwonlyargs)))
+        if fits and given.arg != "python_callable" and not is_callback_argument(given.arg or ""):
             return True
     return False

@@ -21,7 +21,7 @@ from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
-from dagfix_codemods.fixes.templates.task_uses import use_of_whole_task
+from dagfix_codemods.fixes.templates.task_uses import use_of_whole
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
 from dagfix_codemods.libraries.languages import keeps_secrets
 from dagfix_codemods.model import Refusal
@@ -56,7 +56,7 @@ def _may_pass_on(sink: Sink) -> bool:
     own_reads = [Site(m, n) for m, _ in classes for n in m.scopes.attributes.get(sink.field, ())]
     if leak((site for site in own_reads if isinstance(site.node.ctx, ast.Load)), Secrecy.WHOLE):
         return True
-    if use_of_whole_task(module, _running_task(sink)):
+    if use_of_whole(module, _running_task(sink)):
         return True
     if _is_for_python(sink):
         return _function_may_pass_on(sink)

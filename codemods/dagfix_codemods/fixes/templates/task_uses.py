@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import partial
 
@@ -21,7 +21,7 @@ from dagfix_codemods.analysis.index.calls import (
     task_kind_of,
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
@@ -29,9 +29,10 @@ from dagfix_codemods.analysis.uses.receivers import attribute_reads, unresolved_
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
-from dagfix_codemods.analysis.values.steps import At, Step, To, trace
+from dagfix_codemods.analysis.values.kinds import call_does
+from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.libraries.calls import MUTATORS
+from dagfix_codemods.libraries.calls import MUTATORS, Effect
 from dagfix_codemods.regex import regex
 
 #: These learn a task's class or id, and no more.
@@ -50,11 +51,13 @@ _REGROUP = (
 _FIELDS_BY_NAME = ("op_args", "op_kwargs", "templates_dict", "template_fields")
 #: These take a task or a DAG to build or run the graph, or to set an attribute.
 _BUILD = ("airflow.", "builtins.setattr")
-_LINK = ("set_upstream", "set_downstream", "add_task", "add_tasks", "__init__", "execute")
+_LINK = ("set_upstream", "set_downstream", "add_task", "add_tasks", "__init__", "execute", "skip")
 ON_STRUCTURE = HARMLESS_METHODS.union(
     ("set_upstream", "set_downstream", "add_inlets", "add_outlets", "map", "zip", "concat"),
     ("as_setup", "as_teardown"),
 )
+#: The keyword by which an operator or a group of any package joins a DAG.
+_JOINS_DAG = ("dag",)
 #: A DagBag's ids are followed along with its DAGs.
 _TAKE_AN_ID = ("os.path.", "pathlib.", "fnmatch.")
 #: The members of any object that give all its attributes.
@@ -92,12 +95,20 @@ def use_of_found_task(module: Module) -> Site | None:
             near = [user, *project.live_modules(sorted(project.imports.dependents(user.path)))]
             if site := next(trace(starts, partial(_advance, near, module)), None):
                 return site
-    return None
+    dags = (read for symbol in _dag_names(module) for read in symbol.reads)
+    return use_of_whole(module, (Site(module, read) for read in dags))
 
 
-def use_of_whole_task(module: Module, tasks: Iterable[Site]) -> Site | None:
-    """Where code may take all the fields of a task at once, as `vars` does, and not one by its name."""
-    return next(trace([At(*each, _Held.OWNER) for each in tasks], partial(_advance, [module], module)), None)
+def _dag_names(module: Module) -> Iterator[Symbol]:
+    """The names that a file binds to a `DAG(...)`."""
+    for call in module.calls_by_name.get(DAG, ()):
+        named = (step.node for step in steps(module, call) if step.to in (To.ASSIGNED, To.ENTERED))
+        yield from filter(None, map(module.scopes.symbol_of.get, named))
+
+
+def use_of_whole(module: Module, owners: Iterable[Site]) -> Site | None:
+    """Where code may take all the fields of a task or a DAG at once, as `vars` does."""
+    return next(trace([At(*each, _Held.OWNER) for each in owners], partial(_advance, [module], module)), None)
 
 
 def may_show_fields(module: Module, step: Step) -> bool:
@@ -221,7 +232,11 @@ def _given_to_call(
         return []
     if held is not _Held.TASK and (name.startswith(_BUILD) or method in _LINK or is_super_call(call)):
         return []
-    if held is _Held.OWNER and (_is_only_tried(module, call) or name.startswith(_TAKE_AN_ID)):
+    if (does := call_does(module, call)) and does.effect is Effect.LOGS:
+        return []
+    if held is _Held.OWNER and (
+        step.name in _JOINS_DAG or _is_only_tried(module, call) or name.startswith(_TAKE_AN_ID)
+    ):
         return []
     if f"{name}.".startswith(_REGROUP) or name == "pytest.param":
         keys = [each.value.args for each in call.keywords if isinstance(each.value, ast.Lambda)]

@@ -7,32 +7,29 @@ import sys
 from typing import Callable
 
 from dagfix.probe import clock
-from dagfix.probe.messages import Collection, FileResult
+from dagfix.probe.messages import FileResult
 
 
-def count_survivors() -> Callable[[FileResult], None]:
-    """Counts the objects that reach the oldest generation, unless a full collection runs."""
-    survivors = 0
-    # Python 3.14 collects that generation bit by bit.
-    is_paid = sys.version_info >= (3, 14)
+def count_survivors(inherited: int) -> Callable[[FileResult], None]:
+    """Counts the objects that reach the oldest generation, unless a full collection runs.
 
-    def count(phase: str, info: dict[str, int]) -> None:
-        nonlocal survivors, is_paid
-        is_paid = is_paid or info["generation"] == 2
-        if info["generation"] == 1 and not is_paid:
-            with clock.discounted():
-                young = len(gc.get_objects(0)) + len(gc.get_objects(1)) if phase == "start" else 0
-                survivors += young - info["collected"]
+    `inherited` is how many the parent has there.
+    """
+    before = gc.get_stats()
 
     def stop(result: FileResult) -> None:
-        result["survivors"] = 0 if is_paid else survivors
+        _, middle, full = (
+            new["collections"] - old["collections"] for old, new in zip(before, gc.get_stats())
+        )
+        # Counting takes longer than a small parse. Python 3.14 collects the oldest generation bit by bit.
+        if middle > 1 and not full and sys.version_info < (3, 14):
+            result["survivors"] = max(0, len(gc.get_objects(2)) - inherited)
 
-    gc.callbacks.append(count)
     return stop
 
 
-def time_full_collection() -> Collection:
+def time_full_collection() -> float:
     """Run it in a fork, where most of the cost is in copying the parent's pages."""
     started = clock.cpu()
     gc.collect()
-    return Collection(seconds=clock.cpu() - started, objects=len(gc.get_objects()))
+    return clock.cpu() - started

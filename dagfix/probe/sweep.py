@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -66,7 +67,9 @@ def sweep(
     compile_ahead(wanted)
     reach_steady_state(scanned)
     parent = Parent(modules=list(sys.modules), bytes=resident_bytes(os.getpid()), repeats={})
-    timing: list[Any] = [sample_calls, count_survivors, partial(watch_modules, plugins.get("seconds", 0.0))]
+    objects = len(gc.get_objects())
+    modules = partial(watch_modules, plugins.get("seconds", 0.0))
+    timing: list[Any] = [sample_calls, modules, partial(count_survivors, objects)]
     WATCHERS[:] = [survey_imports] if State.project["survey"] else timing
     seconds: dict[str, float] = {}
     surveys: list[Survey] = []
@@ -91,9 +94,9 @@ def sweep(
         if result and "error" not in result:
             parent["repeats"].setdefault(relative(path), [seconds[path]]).append(result["seconds"])
 
-    def collected(collection: Collection | None, _: Failure | None) -> None:
-        if collection:
-            parent["collection"] = collection
+    def collected(cpu: float | None, _: Failure | None) -> None:
+        if cpu and ("collection" not in parent or cpu < parent["collection"]["seconds"]):
+            parent["collection"] = Collection(seconds=cpu, objects=objects)
 
     def tried(trial: Trial | None, _: Failure | None) -> None:
         if trial:
@@ -101,7 +104,7 @@ def sweep(
 
     run_jobs([job(path, first) for path in wanted], width)
     if any(survivors):
-        run_jobs([Job(time_full_collection, collected, time_limit())], 1)
+        run_jobs([Job(time_full_collection, collected, time_limit())] * REPEATS, 1)
     quick = sorted(seconds, key=lambda path: -seconds[path])
     count = min(REPEATED_FILES, len(quick)) if State.project["repeat"] else 0
     State.project["describe"] = False

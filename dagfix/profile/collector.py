@@ -28,7 +28,7 @@ def with_collections(seen: Observation, *, answers_lookups: bool) -> Observation
     highest = min(due_at, SWEEPS * growth)
     files = {}
     for path, file in seen.files.items():
-        # The count is rough, and the parse is known not to set one off from zero.
+        # The parse is known not to set one off from zero, however near it comes.
         chance = min(highest / due_at, max(0.0, (highest + file.survivors - due_at) / highest))
         files[path] = replace(file, seconds=file.seconds + chance * full["seconds"])
     return replace(seen, files=files)

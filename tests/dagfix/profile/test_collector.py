@@ -30,16 +30,15 @@ def test_a_quiet_processors_parse_pays_next_to_nothing():
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="it has no full collections")
 @pytest.mark.parametrize(("generation", "is_counted"), [(1, True), (2, False)])
 def test_survivors_count_until_a_full_collection_runs(generation, is_counted):
-    callbacks, result = list(gc.callbacks), {}
+    result = {}
     gc.collect()
     gc.disable()
     try:
-        stop = count_survivors()
+        stop = count_survivors(len(gc.get_objects()))
         kept = [[] for _ in range(5000)]
         gc.collect(1)
         gc.collect(generation)
         stop(result)
     finally:
-        gc.callbacks[:] = callbacks
         gc.enable()
-    assert (result["survivors"] >= len(kept)) is is_counted
+    assert (result.get("survivors", 0) > len(kept) / 2) is is_counted

@@ -114,9 +114,9 @@ class _Property:
         checks = (
             self._attribute_objections(),
             self._copy_objections(),
+            self._reflection_objections(),
             self._timing_objections(),
             self._input_objections(),
-            self._reflection_objections(),
         )
         if refusal := next((each for check in checks for each in check), None):
             return refusal

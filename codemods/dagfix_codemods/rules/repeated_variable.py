@@ -170,18 +170,19 @@ def _remedy(
     if refusal := next(filter(None, (_may_differ(module, call) for call in calls)), None):
         return refusal
     stale = _stale_in_a_test(module, calls)
-    if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls, may_outlive_a_call=not stale)):
+    functions = filter(None, map(module.scopes.function, calls))
+    methods = (each for each in functions if isinstance(module.parents[each], ast.ClassDef))
+    method = next((each for each in methods if has_unseen_callers(module, each)), None)
+    is_lasting = not stale and not method
+    if len(calls) == len(repeat.spots) and (hoisted := hoist(module, calls, may_outlive_a_call=is_lasting)):
         return hoisted
     loading = (module.path, *sorted(loaders(project, module.path)))
     if plugin := next(filter(project.layout.is_plugin, loading), None):
         reason = f"{plugin} is a plugin, and its process outlives a parse"
         return Refusal(Cause.PLUGIN, reason, "fetch it in the DAG file, and pass the value in")
-    for method in filter(None, map(module.scopes.function, calls)):
-        if isinstance(module.parents[method], ast.ClassDef) and has_unseen_callers(module, method):
-            reason = f"a task may call the method at line {method.lineno} too, and needs a fresh value"
-            return Refusal(
-                Cause.UNKNOWN_TIMING, reason, "fetch it once in the DAG file, and pass the value in"
-            )
+    if method:
+        reason = f"a task may call the method at line {method.lineno} too, and needs a fresh value"
+        return Refusal(Cause.UNKNOWN_TIMING, reason, "fetch it once in the DAG file, and pass the value in")
     if not repeat.is_frequent and not (helpers and repeat.is_fair_share):
         return None  # not worth a dozen lines, nor a change to each file
     if refusal := stale or sees_new_name(module, CACHED_GET, module.scopes.top):

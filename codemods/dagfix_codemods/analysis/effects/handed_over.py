@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from dagfix_codemods.airflow.names import is_session_api
+from dagfix_codemods.analysis.effects.value_flow import carry, instances_of, reads_of, reads_of_attribute
 from dagfix_codemods.analysis.index.calls import (
     callee,
     decorator_name,
+    is_super_call,
     lineage,
     unknown_decorators,
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
-from dagfix_codemods.analysis.timing.callers import Role, callers, callers_of_value
+from dagfix_codemods.analysis.timing.callers import Role, callers, callers_of_value, relatives
+from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does
-from dagfix_codemods.analysis.values.steps import To, steps
+from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.libraries.calls import Effect, Kind, function_does
+
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 class Runs(Enum):
@@ -40,13 +45,45 @@ def handed_over(module: Module, function: Function) -> dict[Runs, Site]:
             continue
         if runs := _runs(site):
             found.setdefault(runs, site)
+    if not isinstance(owner, ast.ClassDef):
+        return found
+    if getattr(function, "name", "") not in _CONSTRUCTORS:
+        found = _instances_handed_over(module, owner) | found
     # A base class that we cannot read calls its methods as it likes.
-    for base in lineage(module, owner).outside if isinstance(owner, ast.ClassDef) else ():
+    for base in relatives(module, owner).outside:
         does = function_does(base)
         if not base.startswith("airflow.") and not (does and does.effect is Effect.PURE):
             runs = Runs.IN_THREADS if does and does.gives is Kind.THREADS else Runs.ANYWHERE
             found.setdefault(runs, Site(module, owner))
     return found
+
+
+@remembered
+def _instances_handed_over(module: Module, owner: ast.ClassDef) -> dict[Runs, Site]:
+    """Where an instance goes to code that we cannot read, which may call it or any of its methods."""
+    if any(base.startswith("airflow.") for base in lineage(module, owner).outside):
+        return {}  # those are handed to Airflow
+    starts = [At[Keys](*site, ()) for site in instances_of(module, owner)]
+    return dict(reversed(list(trace(starts, _follow_instance))))
+
+
+def _follow_instance(at: At[Keys], step: Step) -> Iterable[At[Keys] | tuple[Runs, Site]]:
+    module = at.module
+    if (carried := carry(at, step)) is not None:
+        return carried
+    match step:
+        case Step(To.ASSIGNED, ast.Attribute(_, name)):
+            return [At(*read, at.held) for read in reads_of_attribute(module, name)]
+        case Step(To.ENTERED, ast.Name() as target):
+            return [At(*read, at.held) for read in reads_of(module, target) or ()]
+        case Step(To.ARGUMENT | To.UNPACKED, ast.Call() as call):
+            does = call_does(module, call)
+            if does and does.gives is Kind.THREADS:
+                return [(Runs.IN_THREADS, at.site)]
+            if does and does.effect in (Effect.PURE, Effect.LOGS):
+                return [] if does.gives is Kind.TEXT else [at.on(call)]
+            return [] if is_super_call(call) else [(Runs.ANYWHERE, at.site)]
+    return []
 
 
 def _is_call_of(call: Site, function: Function, owner: ast.AST) -> bool:

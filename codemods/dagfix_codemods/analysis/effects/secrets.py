@@ -23,7 +23,7 @@ from dagfix_codemods.airflow.secrets import (
 from dagfix_codemods.analysis.effects.changes import origins
 from dagfix_codemods.analysis.effects.execution import functions_run_by
 from dagfix_codemods.analysis.effects.lookups import Lookup
-from dagfix_codemods.analysis.effects.value_flow import reads_of_attribute, reads_within
+from dagfix_codemods.analysis.effects.value_flow import instances_of, reads_of_attribute, reads_within
 from dagfix_codemods.analysis.index.calls import (
     Callee,
     callee,
@@ -36,7 +36,7 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import Role, callers, class_users, relatives
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.receivers import strings
@@ -59,6 +59,10 @@ class Secrecy(Enum):
     PART = auto()
     #: The same, under a key that is one value if the code puts it into text.
     LIKELY_VALUE = auto()
+    #: An object of the project's with the secret in an attribute. Reads of that are followed by its name.
+    OWNER = auto()
+    #: A list, tuple or dict of such objects.
+    OWNERS = auto()
 
 
 #: A `Kind` is an object that was made with the secret, such as a client.
@@ -67,6 +71,9 @@ _PARTS = (Secrecy.PART, Secrecy.LIKELY_VALUE)
 _Next = Iterable[At[Held] | Site]
 
 _FORGETS = ("len", "bool", "int", "float", "sum", "round", "abs", "any", "all", "isinstance", "range")
+#: Their errors name a type at most. Any other call may quote the value that it rejects.
+_NEVER_QUOTES = ("len", "bool", "str", "repr", "isinstance", "any", "all", "dict", "list", "tuple")
+_SHOW_NO_ATTRIBUTES = ("airflow.", "typing.Generic", "typing.Protocol")
 _KEEPS_SHAPE = (
     "json.loads",
     "builtins.dict",
@@ -142,7 +149,11 @@ def leak_in_function(target: Callee, passed_as: int | str | None) -> Site | None
 def _advance(at: At[Held], step: Step) -> _Next:
     module, _, held = at
     wrapped = held if isinstance(held, Kind) and held is not Kind.CONNECTION else Secrecy.WHOLE
+    if held in (Secrecy.OWNER, Secrecy.OWNERS) and not _keeps_the_object(module, step):
+        return _advance_owner(at, step)
     match step:
+        case Step(To.KEY, ast.Subscript()) if held is Secrecy.WHOLE:
+            return _handled(at.site)  # a KeyError quotes it
         case Step(To.TESTED | To.DROPPED) | Step(To.KEY, ast.Subscript()) | Step(To.ENTERED, None):
             return []
         case Step(To.SAME | To.CALLED, ast.expr() as result):
@@ -178,6 +189,34 @@ def _advance(at: At[Held], step: Step) -> _Next:
         case Step(To.UNKNOWN, ast.Raise() | ast.Assert()):
             return _caught(at.site)
     return [at.site]
+
+
+def _keeps_the_object(module: Module, step: Step) -> bool:
+    is_own_call = step.to is To.ARGUMENT and callee(module, step.node) is not None
+    return is_own_call or step.to in (To.SAME, To.ASSIGNED, To.RETURNED, To.CALLED)
+
+
+def _advance_owner(at: At[Held], step: Step) -> _Next:
+    """Where an object that holds the secret goes. A use that may take all its attributes takes the secret."""
+    match at.held, step.to:
+        case Secrecy.OWNER, To.CONTAINER:
+            return [At(at.module, step.node, Secrecy.OWNERS)]
+        case Secrecy.OWNER, _ if _takes_no_other_attribute(at.module, step):
+            return []
+        case Secrecy.OWNERS, To.LOOPED:
+            return _stored(At(at.module, step.node, Secrecy.OWNER))
+        case Secrecy.OWNERS, To.ITEM if not isinstance(step.key, ast.Slice):
+            return [At(at.module, step.node, Secrecy.OWNER)]
+    return _advance(at._replace(held=Secrecy.WHOLE), step)
+
+
+def _takes_no_other_attribute(module: Module, step: Step) -> bool:
+    """Whether a use of an object shows only the attribute that it names, or only the object's class."""
+    if step.to is To.ENTERED:
+        return True  # what `__enter__` returns is followed from there
+    if step.to in (To.ATTRIBUTE, To.METHOD):
+        return not str(step.name).startswith("__") or step.name in ("__class__", "__init__")
+    return step.to is To.ARGUMENT and module.qualified(step.node.func) in ("builtins.super", "builtins.type")
 
 
 def _takes_scalars(module: Module, computed: ast.expr, held: Held) -> bool:
@@ -263,18 +302,39 @@ def _stored(at: At[Held]) -> _Next:
     match target:
         case ast.Attribute(_, name) if templates_reading(module.project, name):
             return [at.site]
-        case ast.Attribute(_, name):
-            return [At(*read, held) for read in reads_of_attribute(module, name)]
+        case ast.Attribute(owner, name):
+            return [*(At(*read, held) for read in reads_of_attribute(module, name)), *_owners(module, owner)]
         case ast.Subscript(owner) | ast.Call(ast.Attribute(owner, "setdefault" | "get")):
             return _stored(At(module, owner, Secrecy.PART if held in _PARTS else Secrecy.WHOLE))
     symbol = module.scopes.symbol_of.get(target)
     if symbol and isinstance(symbol.scope.node, ast.ClassDef):
-        return [At(*read, held) for read in reads_of_attribute(module, symbol.name)]
+        named = (At(*read, held) for read in reads_of_attribute(module, symbol.name))
+        return [*named, *_instances(module, symbol.scope.node)]
     is_filled = type(getattr(target, "ctx", None)) is ast.Load and not isinstance(held, Kind)
     reads = _holders(module, target) if is_filled else reads_within(module, target)
     if reads is None:
         return [at.site]
     return [*(At(*read, held) for read in reads), *_listed_with_locals(module, target)]
+
+
+def _owners(module: Module, owner: ast.expr) -> _Next:
+    """Where an object goes that gets the secret as an attribute, since `vars` and its like take them all."""
+    if own := class_of(module, owner):
+        return _instances(*own)
+    if not isinstance(owner, ast.Name):
+        return _stored(At(module, owner, Kind.FOREIGN))
+    reads = _holders(module, owner)
+    return [Site(module, owner)] if reads is None else [At(*read, Kind.FOREIGN) for read in reads]
+
+
+@remembered
+def _instances(module: Module, owner: ast.ClassDef) -> list[At[Held]]:
+    """The instances of a class that holds the secret, and the class itself where it is handed on."""
+    # A method of a base that we cannot read may give every attribute, as `model_dump` does.
+    is_known = all(base.startswith(_SHOW_NO_ATTRIBUTES) for base in relatives(module, owner).outside)
+    held = Secrecy.OWNER if is_known else Kind.FOREIGN
+    handed_on = (site for role, site in class_users(module, owner) if role is Role.ESCAPE)
+    return [At(*site, held) for site in (*instances_of(module, owner), *handed_on)]
 
 
 def _listed_with_locals(module: Module, target: ast.AST) -> Iterator[At[Held]]:
@@ -324,6 +384,14 @@ def _caught(site: Site) -> Iterator[At[Held]]:
             yield from (At[Held](module, step.node, Secrecy.WHOLE) for step in taken)
 
 
+def _handled(site: Site) -> Iterator[At[Held]]:
+    """What gives the error of a computation, in each `try` round it or round a call that leads to it."""
+    for module, node in call_paths([site])[1]:
+        for block, child in module.scopes.ancestors(node):
+            if isinstance(block, (ast.Try, ast.TryStar)) and child in block.body:
+                yield from (At[Held](module, error, Secrecy.WHOLE) for error in _errors_in(module, block))
+
+
 @remembered
 def _errors_in(module: Module, function: ast.AST) -> list[ast.expr]:
     """The expressions of a function that give a caught error."""
@@ -351,7 +419,12 @@ def _passed(at: At[Held], step: Step) -> _Next:
     if module.defined_as(call.func) and does is None:  # a dataclass holds its arguments
         return [At(module, call, Secrecy.WHOLE)]
     if does and does.effect in (Effect.PURE, Effect.ENVIRONMENT):
-        return _computed(At(module, call, held), does)
+        name = module.qualified(call.func).removeprefix("builtins.")
+        may_quote = held is Secrecy.WHOLE and name and name not in _NEVER_QUOTES
+        return [
+            *_computed(At(module, call, held), does),
+            *(_handled(Site(module, call)) if may_quote else ()),
+        ]
     if does and does.effect is Effect.LOGS:
         from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few secrets are logged
 

@@ -5,11 +5,17 @@ from __future__ import annotations
 import ast
 from typing import TypeVar
 
-from dagfix_codemods.analysis.index.calls import callee, is_overridden, parameter, unknown_decorators
+from dagfix_codemods.analysis.index.calls import (
+    callee,
+    is_overridden,
+    operator_name,
+    parameter,
+    unknown_decorators,
+)
 from dagfix_codemods.analysis.index.control_flow import binding_at
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Function
-from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers
+from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers, class_users, self_reads
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.containers import ANY, Keys, container_moves
 from dagfix_codemods.analysis.values.steps import At, Step, To
@@ -79,6 +85,15 @@ def reads_of_attribute(module: Module, name: str) -> list[Site]:
     return [
         read for read in found if type(read.node.ctx) is ast.Load and not read.module.qualified(read.node)
     ]
+
+
+def instances_of(module: Module, owner: ast.ClassDef) -> list[Site]:
+    """The expressions that first give an instance of a class: each `self`, and each call of the class.
+
+    An operator's call only declares a task, which gets its instance from Airflow.
+    """
+    made = (site for role, site in class_users(module, owner) if role is Role.CALL)
+    return [*self_reads(module, owner), *(site for site in made if not operator_name(*site))]
 
 
 def results_of(module: Module, function: Function) -> list[Site] | None:

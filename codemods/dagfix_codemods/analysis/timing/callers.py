@@ -8,19 +8,24 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from dagfix_codemods.airflow.names import canonical, is_callback_argument, is_isolated
+from dagfix_codemods.airflow.names import canonical, is_callback_argument, is_isolated, is_operator_name
 from dagfix_codemods.analysis.index.calls import (
+    Lineage,
     callee,
     class_of,
     enclosing_class,
     find_method,
     is_operator_class,
+    is_overridden,
     is_property,
+    is_self,
     is_super_call,
     last_name,
     lineage,
+    methods_of,
     operator_name,
     parameter,
+    passed_to,
     task_kind,
     task_kind_of,
     unknown_decorators,
@@ -28,14 +33,22 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function, Symbol
 from dagfix_codemods.analysis.uses.uses import live_uses, uses
+from dagfix_codemods.analysis.values.evaluate import known_text
+from dagfix_codemods.analysis.values.kinds import kind_of
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
+from dagfix_codemods.analysis.values.text import may_equal
 from dagfix_codemods.causes import Cause
+from dagfix_codemods.libraries.calls import Kind
+from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
 
 _COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*[,)])""")
-
+#: A `getattr` that is called at once, or is no plain read of a named setting with a default.
+_PICKS_METHOD = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*,(?!\s*None\)))""")
 
 _DESCRIBES_FUNCTION = ("__name__", "__qualname__", "__doc__", "__module__", "cache_clear", "cache_info")
+_ONLY_USES = (To.ATTRIBUTE, To.METHOD, To.OVERWRITTEN, To.OPERAND)
+_KEEP_NOTHING = ("builtins.getattr", "builtins.hasattr", "builtins.isinstance", "builtins.super")
 _NOTIFIER_METHODS = ("notify", "async_notify")
 
 
@@ -134,9 +147,21 @@ def _before_rebinding(module: Module, function: Def, reads: list[Site]) -> list[
     return reads
 
 
-@remembered
 def class_users(module: Module, definition: ast.ClassDef) -> list[Caller]:
     """Where a class, or one that extends it, is called or handed on."""
+    return _users_and_subclasses(module, definition)[0]
+
+
+@remembered
+def relatives(module: Module, definition: ast.ClassDef) -> Lineage:
+    """The classes whose `self` may be an instance of this one: its subclasses, and every base of those."""
+    lines = [lineage(*each) for each in _users_and_subclasses(module, definition)[1]]
+    own = dict.fromkeys(each for line in lines for each in line.own)
+    return Lineage(list(own), list(dict.fromkeys(base for line in lines for base in line.outside)))
+
+
+@remembered
+def _users_and_subclasses(module: Module, definition: ast.ClassDef) -> tuple[list[Caller], list[Site]]:
     found: list[Caller] = []
     classes = [Site(module, definition)]
     for owner, extended in classes:
@@ -152,7 +177,7 @@ def class_users(module: Module, definition: ast.ClassDef) -> list[Caller]:
                 found.append(Caller(Role.CALL, Site(site.module, parent)))
             elif not _only_names_the_type(site.module, site.node):
                 found.append(Caller(Role.ESCAPE, site))
-    return found
+    return found, classes
 
 
 def _alias_made(module: Module, statement: ast.AST) -> Symbol | None:
@@ -189,14 +214,19 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
         yield from class_users(module, owner)
         return
     operator = is_operator_class(module, owner)
-    if operator and not name.startswith("__"):
-        yield Caller(Role.TASK if name == "execute" else Role.HOOK, here)
+    classes, outside = relatives(module, owner)
+    if any(map(is_operator_name, outside)) and not name.startswith("__"):
+        # A subclass may mix in a class that we cannot read, whose `execute` comes first.
+        is_first = name == "execute" and all(
+            is_operator_name(base) or base in lineage(module, owner).outside for base in outside
+        )
+        yield Caller(Role.TASK if is_first else Role.HOOK, here)
     elif name in _NOTIFIER_METHODS and _is_notifier(module, owner):
         # Calling an instance calls it, so it runs wherever an instance would as a function.
         users = class_users(module, owner)
         yield from callers_of_value([site for role, site in users if role is Role.CALL])
         yield from (user for user in users if user.role is not Role.CALL and not _reads_constant(*user.site))
-    elif name.startswith("__") or lineage(module, owner).outside:
+    elif name.startswith("__") or outside:
         # Python, or a base class that we cannot read, may call it on any instance.
         yield from (user._replace(role=Role.ESCAPE) for user in class_users(module, owner))
     methods = module.scopes.of[owner].symbols[name].bindings
@@ -205,12 +235,110 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
         inside = enclosing_class(user, node) if is_super_call(node.value) else None
         receiver = Site(user, inside) if inside else class_of(user, node.value)
         if receiver is None:
-            if not operator and not user.qualified(node.value):
+            is_user = user is module or user.path in module.project.imports.dependents(module.path)
+            if operator or user.qualified(node.value):
+                continue
+            if is_user or _may_be_instance(module, owner, Site(user, node.value)):
                 yield Caller(Role.NAMESAKE, Site(user, node))
-        elif here in lineage(*receiver).own or receiver in lineage(module, owner).own:
+        elif receiver in classes or here in lineage(*receiver).own:
             yield from (
                 [Caller(Role.CALL, Site(user, node))] if is_read else callers_of_value([Site(user, node)])
             )
+    if not operator:
+        for call, text in _picks_by_name(module, owner):
+            if may_equal(text, name):
+                yield Caller(Role.NAMESAKE, call)
+
+
+@remembered
+def _picks_by_name(module: Module, owner: ast.ClassDef) -> list[tuple[Site, str]]:
+    """Each `getattr` that may take a method from an instance of a class and call it, with the name's text."""
+    project, classes = module.project, relatives(module, owner).own
+    pickers = project.fact("method pickers", lambda: set(project.search(("getattr(",), _PICKS_METHOD.search)))
+    near = (path for path in _within_reach(module) if path in pickers) if pickers else ()
+    return [
+        (Site(user, call), known_text(user, call.args[1]))
+        for user in project.live_modules(near)
+        for call in user.calls_by_name.get("builtins.getattr", ())
+        if call.args[1:] and not user.qualified(call.args[0])
+        if class_of(user, call.args[0]) in (None, *classes)
+        if _may_be_instance(module, owner, Site(user, call.args[0]))
+        if any(role is Role.CALL for role, _ in callers_of_value([Site(user, call)]))
+    ]
+
+
+def _may_be_instance(module: Module, owner: ast.ClassDef, value: Site) -> bool:
+    """Whether an instance of a class may get to an expression."""
+    if kind_of(*value) not in (None, Kind.FOREIGN):
+        return False
+    known = _instance_reads(module, owner)
+    return not _is_made_outside(value, set()) if known is None else value in known
+
+
+def _is_made_outside(value: Site, seen: set[Site]) -> bool:
+    """Whether an expression only gives what another package's call made.
+
+    Python's own calls are not such: `next`, `copy` and `closing` give back what they were handed.
+    """
+    module, node = value
+    if value in seen:
+        return True
+    seen.add(value)
+    if isinstance(node, ast.Call):
+        name = module.qualified(node.func)
+        return bool(name) and not is_standard(name)
+    symbol = module.scopes.symbol_of.get(node)
+    sources = [each for binding in symbol.bindings for each in _sources(module, binding)] if symbol else []
+    return bool(sources) and all(each and _is_made_outside(each, seen) for each in sources)
+
+
+def _sources(module: Module, binding: ast.AST) -> Iterator[Site | None]:
+    """The expressions that an assignment, a `with` or a parameter takes. None is one that is not known."""
+    parent = module.parents[binding]
+    function = module.parents[parent] if isinstance(parent, ast.arguments) else None
+    if not isinstance(function, Def) or _is_method(module, function):
+        value = parent.context_expr if isinstance(parent, ast.withitem) else module.assigned_to(binding)
+        yield Site(module, value) if value else None
+        return
+    for role, (user, call) in callers(module, function):
+        target = callee(user, call) if role is Role.CALL and isinstance(call, ast.Call) else None
+        given = (*call.args, *(keyword.value for keyword in call.keywords)) if target else ()
+        passed = ((each, passed_to(user, each)) for each in given)
+        found = (each for each, to in passed if target and to and parameter(target, to[1]) is binding)
+        yield next((Site(user, each) for each in found), None)
+
+
+@remembered
+def _instance_reads(module: Module, owner: ast.ClassDef) -> set[Site] | None:
+    """Every expression that gives an instance of a class. None if one goes out of sight."""
+    found: set[Site] = set()
+
+    def advance(at: At[None], step: Step) -> Iterator[At[None] | Site]:
+        found.add(at.site)
+        is_passed = step.to is To.ARGUMENT
+        if step.to in _ONLY_USES or (is_passed and at.module.qualified(step.node.func) in _KEEP_NOTHING):
+            return
+        if step.to is To.CONTAINER or (is_passed and is_overridden(at.module, step.node)):
+            yield at.site
+            return
+        for each in _take(at.site, step):
+            yield at.site if isinstance(each, Caller) else At(*each, None)
+
+    handed_on = (site for role, site in class_users(module, owner) if role is Role.ESCAPE)
+    made = (site for role, site in class_users(module, owner) if role is Role.CALL)
+    starts = [At(*site, None) for site in (*self_reads(module, owner), *made, *handed_on)]
+    return None if any(trace(starts, advance)) else found
+
+
+def self_reads(module: Module, owner: ast.ClassDef) -> list[Site]:
+    """Each read of a `self` or `cls` that may be of this class."""
+    return [
+        Site(home, read)
+        for home, method in methods_of(relatives(module, owner).own)
+        for first in [*method.args.posonlyargs, *method.args.args][:1]
+        if is_self(home, first)
+        for read in home.scopes.symbol_of[first].reads
+    ]
 
 
 def _is_notifier(module: Module, owner: ast.ClassDef) -> bool:
@@ -228,11 +356,19 @@ def _reads_constant(module: Module, read: ast.expr) -> bool:
 
 
 def attribute_uses(module: Module, name: str) -> Iterator[Site]:
-    """Each `anything.name` in a module and in those that import it."""
+    """Each `anything.name` in the code that an object from a module can get to."""
     project = module.project
-    paths = (module.path, *sorted(project.imports.dependents(module.path)))
-    for user in project.live_modules(path for path in paths if project.may_have_attribute(path, name)):
+    paths = (path for path in _within_reach(module) if project.may_have_attribute(path, name))
+    for user in project.live_modules(paths):
         yield from (Site(user, node) for node in user.scopes.attributes.get(name, ()))
+
+
+@remembered
+def _within_reach(module: Module) -> list[str]:
+    """A file, those that import it, and all that they import: a base class or a helper is handed objects."""
+    graph, is_test = module.project.imports, module.project.layout.is_test
+    users = [module.path, *sorted(path for path in graph.dependents(module.path) if not is_test(path))]
+    return [*users, *sorted(set().union(*map(graph.dependencies, users)).difference(users))]
 
 
 def callers_of_value(references: list[Site]) -> Iterator[Caller]:

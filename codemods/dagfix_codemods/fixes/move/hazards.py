@@ -170,6 +170,12 @@ def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal
     if needed and (hook := _hook_before_task(movable)):
         reason = f"{hook} has a hook that runs before the task, and may change what {here} reads"
         yield Refusal(Cause.INPUT_CHANGES, reason, "read it in the task by hand, if the hook leaves it alone")
+    if needed and Effect.CLOCK in effects_of(module, statement):
+        from dagfix_codemods.fixes.move.clock_order import other_clock_read  # few moves read the clock
+
+        if other := other_clock_read(movable):
+            reason = f"{here} and {other.seen_from(viewer)} both read the clock, and must keep their order"
+            yield Refusal(Cause.INPUT_CHANGES, reason, "read the clock once, and compute both from that")
     for site, made in lookups_made(module, statement):
         yield from filter(None, [lookup_hazard(site, made, viewer, module)])
         yield from _lookup_hazards(movable, site, made, viewer)

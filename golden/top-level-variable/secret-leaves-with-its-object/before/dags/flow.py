@@ -1,0 +1,24 @@
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import Variable
+
+KEY = Variable.get("tiles_api_key")
+
+
+class Tiles:
+    def __init__(self):
+        self.key = KEY
+
+
+@task
+def describe():
+    return vars(Tiles())
+
+
+@task
+def show(value):
+    print("got", value)
+
+
+with DAG("flow", schedule=None):
+    show(describe())

@@ -35,6 +35,13 @@ def attempt_by_name(job, step):
         return None
 
 
+def attempt_call(job):
+    try:
+        return job()
+    except Exception:
+        return None
+
+
 def attempt_all(jobs):
     try:
         return [job.fetch() for job in jobs]
@@ -62,6 +69,7 @@ def verdict(top, body, helper=HELPER):
         (f"class Job(helper.Base):{FETCHES}", "return Job().attempt()"),
         (f"class Part:{FETCHES}class Job(helper.Base, Part): ...", "return Job().attempt()"),
         (f"class Job:{FETCHES}", "return helper.attempt(Job())"),
+        ("class Job:\n    def __call__(self):\n        return ZONE", "return helper.attempt_call(Job())"),
         (f"class Job:{FETCHES}", "return helper.attempt_all([Job()])"),
         (f"class Job:{FETCHES}", "return helper.attempt_by_name(Job(), 'fetch')"),
         (f"class Job:{FETCHES}    def go(self):\n        return helper.attempt(self)", "return Job().go()"),
@@ -101,6 +109,8 @@ def test_what_a_package_made_is_no_object_of_the_project():
         (f"class Api:{HOLDS}", "return [vars(each) for each in {1: Api()}.values()]"),
         (f"class Api:{HOLDS}", "apis = []\napis.append(Api())\nreturn vars(apis[0])"),
         (f"class Api:{HOLDS}", "runner.save(Api())"),
+        (f"class Api:{HOLDS}", "return vars(type(Api())())"),
+        ("class Api:\n    def __init__(self):\n        self.__dict__.update(a=KEY)", "return Api().a"),
         (f"class Api:{HOLDS}", "make = Api\nreturn vars(make())"),
         (
             f"class Api:{HOLDS}    def __enter__(self):\n        return self",
@@ -129,6 +139,7 @@ def test_a_secret_leaves_with_its_object(classes, body):
     "body",
     [
         "return Api().url",
+        "return Api().__class__.__name__",
         "api = Api()\nprint(api)\nreturn bool(api.key)",
         "return [api.url for api in (Api(), Api())]",
         "def where(api):\n    return api.url\nreturn where(Api())",
@@ -138,7 +149,9 @@ def test_the_other_attributes_of_its_object_are_no_secret(body):
     assert verdict(f"{SECRET}\nclass Api:{HOLDS}", body, helper="") == "fixed"
 
 
-@pytest.mark.parametrize("code", ["int(KEY)", "float(KEY)", "{'a': 1}[KEY]", "datetime.fromisoformat(KEY)"])
+@pytest.mark.parametrize(
+    "code", ["int(KEY)", "float(KEY)", "open(KEY)", "{'a': 1}[KEY]", "datetime.fromisoformat(KEY)"]
+)
 def test_the_error_of_a_computation_may_quote_the_secret(code):
     caught = f"try:\n    {code}\nexcept Exception as error:\n    "
     assert verdict(SECRET, caught + "return str(error)") == "secret-to-xcom"

@@ -17,13 +17,11 @@ from dagfix_codemods.analysis.index.calls import (
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
-from dagfix_codemods.analysis.timing.callers import Role, callers, callers_of_value, relatives
+from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, Role, callers, callers_of_value, relatives
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.libraries.calls import Effect, Kind, function_does
-
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 class Runs(Enum):
@@ -47,7 +45,7 @@ def handed_over(module: Module, function: Function) -> dict[Runs, Site]:
             found.setdefault(runs, site)
     if not isinstance(owner, ast.ClassDef):
         return found
-    if getattr(function, "name", "") not in _CONSTRUCTORS:
+    if getattr(function, "name", "") not in CONSTRUCTORS:
         found = _instances_handed_over(module, owner) | found
     # A base class that we cannot read calls its methods as it likes.
     for base in relatives(module, owner).outside:

@@ -201,6 +201,8 @@ def _advance_owner(at: At[Held], step: Step) -> _Next:
     match at.held, step.to:
         case Secrecy.OWNER, To.CONTAINER:
             return [At(at.module, step.node, Secrecy.OWNERS)]
+        case Secrecy.OWNER, _ if _gives_its_class(at.module, step):
+            return [at.on(step.node)]  # which makes more of them
         case Secrecy.OWNER, _ if _takes_no_other_attribute(at.module, step):
             return []
         case Secrecy.OWNERS, To.LOOPED:
@@ -210,13 +212,19 @@ def _advance_owner(at: At[Held], step: Step) -> _Next:
     return _advance(at._replace(held=Secrecy.WHOLE), step)
 
 
+def _gives_its_class(module: Module, step: Step) -> bool:
+    if step.to is To.ARGUMENT:
+        return module.qualified(step.node.func) == "builtins.type"
+    return step.name == "__class__"
+
+
 def _takes_no_other_attribute(module: Module, step: Step) -> bool:
-    """Whether a use of an object shows only the attribute that it names, or only the object's class."""
+    """Whether a use of an object shows only the attribute that it names."""
     if step.to is To.ENTERED:
         return True  # what `__enter__` returns is followed from there
     if step.to in (To.ATTRIBUTE, To.METHOD):
-        return not str(step.name).startswith("__") or step.name in ("__class__", "__init__")
-    return step.to is To.ARGUMENT and module.qualified(step.node.func) in ("builtins.super", "builtins.type")
+        return not str(step.name).startswith("__") or step.name in ("__name__", "__init__")
+    return step.to is To.ARGUMENT and module.qualified(step.node.func) == "builtins.super"
 
 
 def _takes_scalars(module: Module, computed: ast.expr, held: Held) -> bool:
@@ -300,7 +308,7 @@ def _stored(at: At[Held]) -> _Next:
     if name := module.qualified(target):
         return [] if is_sensitive(name.rpartition(".")[2], module.settings) else [at.site]
     match target:
-        case ast.Attribute(_, name) if templates_reading(module.project, name):
+        case ast.Attribute(_, name) if name == "__dict__" or templates_reading(module.project, name):
             return [at.site]
         case ast.Attribute(owner, name):
             return [*(At(*read, held) for read in reads_of_attribute(module, name)), *_owners(module, owner)]
@@ -440,7 +448,10 @@ def _passed(at: At[Held], step: Step) -> _Next:
         return [At(module, call, answer), *errors] if answer else errors
     if isinstance(step.name, str) and is_credential_argument(step.name, module.settings):
         return [] if does and does.what else [At(module, call, Kind.FOREIGN)]
-    return [At(module, call, Secrecy.WHOLE) if does and does.effect is Effect.READS else at.site]
+    if does and does.effect is Effect.READS:
+        errors = _handled(Site(module, call)) if held is Secrecy.WHOLE else ()
+        return [At(module, call, Secrecy.WHOLE), *errors]
+    return [at.site]
 
 
 def _taken_by(target: Callee, step: Step, held: Held) -> _Next:

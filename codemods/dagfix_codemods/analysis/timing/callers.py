@@ -47,6 +47,7 @@ _COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*
 _PICKS_METHOD = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*,(?!\s*None\)))""")
 
 _DESCRIBES_FUNCTION = ("__name__", "__qualname__", "__doc__", "__module__", "cache_clear", "cache_info")
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _ONLY_USES = (To.ATTRIBUTE, To.METHOD, To.OVERWRITTEN, To.OPERAND)
 _KEEP_NOTHING = ("builtins.getattr", "builtins.hasattr", "builtins.isinstance", "builtins.super")
 _NOTIFIER_METHODS = ("notify", "async_notify")
@@ -229,6 +230,8 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
     elif name.startswith("__") or outside:
         # Python, or a base class that we cannot read, may call it on any instance.
         yield from (user._replace(role=Role.ESCAPE) for user in class_users(module, owner))
+        if name.startswith("__") and name.endswith("__") and name not in CONSTRUCTORS:
+            yield from (Caller(Role.NAMESAKE, site) for site in _used_as_argument(module, owner))
     methods = module.scopes.of[owner].symbols[name].bindings
     is_read = any(isinstance(method, Def) and is_property(module, method) for method in methods)
     for user, node in attribute_uses(module, name):
@@ -271,8 +274,8 @@ def _may_be_instance(module: Module, owner: ast.ClassDef, value: Site) -> bool:
     """Whether an instance of a class may get to an expression."""
     if kind_of(*value) not in (None, Kind.FOREIGN):
         return False
-    known = _instance_reads(module, owner)
-    return not _is_made_outside(value, set()) if known is None else value in known
+    known, is_lost = _instance_reads(module, owner)
+    return value in known or (is_lost and not _is_made_outside(value, set()))
 
 
 def _is_made_outside(value: Site, seen: set[Site]) -> bool:
@@ -309,12 +312,12 @@ def _sources(module: Module, binding: ast.AST) -> Iterator[Site | None]:
 
 
 @remembered
-def _instance_reads(module: Module, owner: ast.ClassDef) -> set[Site] | None:
-    """Every expression that gives an instance of a class. None if one goes out of sight."""
-    found: set[Site] = set()
+def _instance_reads(module: Module, owner: ast.ClassDef) -> tuple[dict[Site, None], bool]:
+    """The expressions that give an instance of a class, and whether one goes on out of sight."""
+    found: dict[Site, None] = {}
 
     def advance(at: At[None], step: Step) -> Iterator[At[None] | Site]:
-        found.add(at.site)
+        found[at.site] = None
         is_passed = step.to is To.ARGUMENT
         if step.to in _ONLY_USES or (is_passed and at.module.qualified(step.node.func) in _KEEP_NOTHING):
             return
@@ -327,7 +330,16 @@ def _instance_reads(module: Module, owner: ast.ClassDef) -> set[Site] | None:
     handed_on = (site for role, site in class_users(module, owner) if role is Role.ESCAPE)
     made = (site for role, site in class_users(module, owner) if role is Role.CALL)
     starts = [At(*site, None) for site in (*self_reads(module, owner), *made, *handed_on)]
-    return None if any(trace(starts, advance)) else found
+    return found, bool(list(trace(starts, advance)))
+
+
+def _used_as_argument(module: Module, owner: ast.ClassDef) -> Iterator[Site]:
+    """Where a function that is handed an instance may run a special method, as by `job()` or `list(job)`."""
+    for user, node in _instance_reads(module, owner)[0]:
+        symbol = user.scopes.symbol_of.get(node)
+        is_given = symbol and isinstance(symbol.bindings[0], ast.arg) and not is_self(user, node)
+        if is_given and not isinstance(user.parents[node], ast.Attribute):
+            yield Site(user, node)
 
 
 def self_reads(module: Module, owner: ast.ClassDef) -> list[Site]:

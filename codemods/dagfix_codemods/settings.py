@@ -49,6 +49,8 @@ class Settings(NamedTuple):
     formatter: Callable[[Sequence[tuple[Source, Source]]], Sequence[str]] | None = None
     #: Airflow's own settings by (section, key), from airflow.cfg and AIRFLOW__* variables.
     airflow_config: Mapping[tuple[str, str], str] = MappingProxyType({})
+    #: By key, each value that the project's compose, .env, Docker or Helm files give. They only add caution.
+    deployed_config: Mapping[str, tuple[str, ...]] = MappingProxyType({})
     #: Values for the fixes of `missing-timeout` and `missing-tags`.
     default_timeout_minutes: int | None = None
     default_tags: tuple[str, ...] = ()

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 
 from dagfix import terminal
 from dagfix.workspace.files import ProjectFiles
+from dagfix_codemods.airflow.deployed_config import deployed_values, may_configure_airflow
+from dagfix_codemods.source import SourceError
 
 
 def read_airflow_config(files: ProjectFiles) -> dict[tuple[str, str], str]:
@@ -20,6 +24,19 @@ def read_airflow_config(files: ProjectFiles) -> dict[tuple[str, str], str]:
             section, _, key = name.removeprefix("AIRFLOW__").lower().partition("__")
             values[section, key] = value
     return values
+
+
+def read_deployed_config(*sources: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """What the files that may deploy Airflow set, of the settings on which a fix's safety rests."""
+    texts, configurations = list[str](), list[str]()
+    for source in sources:
+        for path in (path for path in source if not path.endswith((".py", ".sql", ".json"))):
+            is_configuration = path.endswith("airflow.cfg")
+            if (is_configuration or may_configure_airflow(path)) and not _is_for_tests(path):
+                with suppress(SourceError):
+                    (configurations if is_configuration else texts).append(source[path])
+    # A single airflow.cfg is read in full, and the environment overrules it.
+    return deployed_values(texts + configurations if len(configurations) > 1 else texts)
 
 
 def _is_for_tests(path: str) -> bool:

@@ -13,6 +13,7 @@ from dagfix.workspace.config import CONFIG_FILES
 from dagfix.workspace.ignored import GitView, parents
 from dagfix.workspace.patterns import Patterns
 from dagfix.workspace.root import is_shared
+from dagfix_codemods.airflow.deployed_config import is_env_file
 from dagfix_codemods.airflow.versions import may_pin_airflow
 from dagfix_codemods.analysis.uses.attachments import ATTACHMENTS
 
@@ -122,7 +123,7 @@ class _Walker:
                 self._add(entry, folder)
             elif name.startswith(SCRATCH_PREFIX) and not folder.link_homes:
                 self.listing.scratch.append(folder.prefix + name)
-            elif name.endswith((*ATTACHMENTS, ARCHIVE)):
+            elif name.endswith((*ATTACHMENTS, ARCHIVE)) or is_env_file(name):
                 self.listing.attachments.append(folder.prefix + name)
         return found
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from dagfix.errors import DagfixError, cause
 from dagfix.workspace import config as configuration
-from dagfix.workspace.airflow_config import read_airflow_config
+from dagfix.workspace.airflow_config import read_airflow_config, read_deployed_config
 from dagfix.workspace.conventions import Conventions, oldest_python
 from dagfix.workspace.files import Content, ProjectFiles
 from dagfix.workspace.formatting.project_formatter import ProjectFormatter
@@ -100,6 +100,7 @@ class Workspace:
             python=oldest_python(self.root, self.files),
             formatter=ProjectFormatter(self.root),
             airflow_config=read_airflow_config(self.files),
+            deployed_config=read_deployed_config(self.files, self._attachments),
             default_timeout_minutes=config.default_timeout_minutes,
             default_tags=config.default_tags,
         )

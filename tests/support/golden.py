@@ -6,6 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+from dagfix.workspace.airflow_config import read_deployed_config
 from dagfix.workspace.formatting.project_formatter import ProjectFormatter
 from dagfix_codemods import engine
 from dagfix_codemods.analysis.index.project import Project
@@ -39,6 +40,7 @@ def settings_of(case):
         rules=frozenset(options["select"]) if "select" in options else None,
         unsafe_fixes=options.get("unsafe", False),
         variables=variables,
+        deployed_config=read_deployed_config(read_tree(case / "before")),
         formatter=ProjectFormatter(case / "before"),
         **further,
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dagfix_codemods.settings import Settings
 
+_TRUE, _FALSE = ("t", "true", "1"), ("f", "false", "0")
+
 
 def safe_mode(settings: Settings) -> bool:
     """Whether DAG discovery's safe mode is on, with no `might_contain_dag_callable` of the user's own."""
@@ -22,8 +24,13 @@ def catches_up_by_default(settings: Settings) -> bool:
     return _flag(settings, "scheduler", "catchup_by_default", default=not settings.at_least(3))
 
 
+def may_catch_up_by_default(settings: Settings) -> bool:
+    return catches_up_by_default(settings) or not _always_deployed(settings, "catchup_by_default", _FALSE)
+
+
 def starts_paused(settings: Settings) -> bool:
-    return _flag(settings, "core", "dags_are_paused_at_creation", default=True)
+    key = "dags_are_paused_at_creation"
+    return _flag(settings, "core", key, default=True) and _always_deployed(settings, key, _TRUE)
 
 
 def allows_illegal_arguments(settings: Settings) -> bool:
@@ -50,4 +57,10 @@ def pre_imports_modules(settings: Settings) -> bool:
 
 def _flag(settings: Settings, section: str, key: str, *, default: bool) -> bool:
     text = settings.airflow_config.get((section, key), "").partition("#")[0].strip().lower()
-    return True if text in ("t", "true", "1") else False if text in ("f", "false", "0") else default
+    return True if text in _TRUE else False if text in _FALSE else default
+
+
+def _always_deployed(settings: Settings, key: str, spellings: tuple[str, ...]) -> bool:
+    """Whether each of the project's files that sets a flag shows this value."""
+    words = (value.partition(" ")[0].rstrip("\"'") for value in settings.deployed_config.get(key, ()))
+    return all(word in spellings for word in words)

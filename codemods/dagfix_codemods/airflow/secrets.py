@@ -11,6 +11,7 @@ _SENSITIVE = (
     *("auth_header", "bearer", "connection_string", "dsn", "webhook_url", "service_key"),
 )
 _PUNCTUATION = regex(r"[\W_]+")
+_NAME = regex(r"[\w.-]+")
 _SCALARS = (
     *("host", "hostname", "port", "name", "id", "path", "dir", "prefix", "count", "limit", "size", "timeout"),
     *("username", "version", "region"),
@@ -30,6 +31,8 @@ def is_sensitive(name: str, settings: Settings) -> bool:
     Airflow 3.3 reads any run of punctuation in a name as `_`.
     """
     further = settings.airflow_config.get(("core", "sensitive_var_conn_names"), "").lower().split(",")
+    for names in settings.deployed_config.get("sensitive_var_conn_names", ()):
+        further += _NAME.findall(names)
     spellings = f"{name.lower()} {_PUNCTUATION.sub('_', name.lower())}"
     return any(word.strip() and word.strip() in spellings for word in (*_SENSITIVE, *further))
 

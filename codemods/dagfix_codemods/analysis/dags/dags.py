@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dagfix_codemods.airflow.config import catches_up_by_default, starts_paused
+from dagfix_codemods.airflow.config import may_catch_up_by_default, starts_paused
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR, canonical
 from dagfix_codemods.analysis.index.calls import (
     decorator_name,
@@ -119,7 +119,7 @@ class Dag(NamedTuple):
 
     @property
     def may_catch_up(self) -> bool:
-        catchup = self.setting("catchup", catches_up_by_default(self.module.settings))
+        catchup = self.setting("catchup", may_catch_up_by_default(self.module.settings))
         return self.schedule is not None and bool(catchup)
 
     @property

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR, TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.dags.dags import Dag
 from dagfix_codemods.analysis.dags.invalid_arguments import argument_faults
-from dagfix_codemods.analysis.dags.registration import built_by
+from dagfix_codemods.analysis.dags.registration import Loss, built_by
 from dagfix_codemods.analysis.dags.tasks import task_made
 from dagfix_codemods.analysis.effects.execution import calls_made
 from dagfix_codemods.analysis.index.calls import (
@@ -69,15 +69,15 @@ def call_risks(module: Module, function: Def, dags: list[Dag]) -> Iterator[Refus
     is_decorated = any(dag.function for dag in dags)
     if doubt := first_doubt(module, function, dags) if is_decorated else Doubt(Site(module, function)):
         place = doubt.site.seen_from(module)
-        if at_stake := _at_stake(module):
-            yield Refusal(Cause.WOULD_FAIL, f"{at_stake}, which {place} could break once it runs", _BY_HAND)
+        if stake := at_stake(module):
+            yield Refusal(Cause.WOULD_FAIL, f"{stake}, which {place} could break once it runs", _BY_HAND)
         elif doubt.is_sure:
             yield Refusal(Cause.WOULD_FAIL, f"a call would fail at {place}", _BY_HAND)
 
 
-def _at_stake(module: Module) -> str:
+def at_stake(module: Module) -> str:
     """What a failure on import would take along. If there is any, nothing may be able to fail."""
-    if any(not each.lost for each in built_by(module)):
+    if any(not each.lost or each.lost.why is Loss.LAST_OF_LOOP for each in built_by(module)):
         return "the file has working DAGs"
     return "a test loads the file" if any(tests_reaching(module.project, module.path, "")) else ""
 

@@ -23,11 +23,14 @@ from dagfix_codemods.analysis.timing.loading import (
 from dagfix_codemods.analysis.timing.when import never_runs_in_airflow
 from dagfix_codemods.analysis.uses.attachments import DATA, attachment_matching
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of
+from dagfix_codemods.analysis.uses.listed_dags import noticed_by_a_test
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddBlock, AddDagCall, AssignResult, Edit, Replace
-from dagfix_codemods.fixes.add_dag.call_risks import call_risks
+from dagfix_codemods.fixes.add_dag.call_risks import at_stake, call_risks
+from dagfix_codemods.fixes.add_dag.policies import policy_in_doubt
+from dagfix_codemods.fixes.add_dag.validation import validation_doubt
 from dagfix_codemods.fixes.places import first_line, is_free, shares_line
 from dagfix_codemods.model import Fix, Refusal
 from dagfix_codemods.source import Span, comments
@@ -39,10 +42,15 @@ def announcement(dags: list[Dag]) -> str:
 
 
 def _appearing(module: Module, dags: list[Dag], title: str, *edits: Edit, unsafe: bool = False) -> Fix:
-    """The fix that makes these DAGs appear. It is unsafe if another DAG may have one of their ids."""
+    """The fix that makes these DAGs appear. It is unsafe if another DAG, a policy or a test may object."""
     note = announcement(dags)
     if rival := next(filter(None, (possible_holder(module, dag) for dag in dags)), None):
         return Fix(title, edits, unsafe=True, note=f"{note}; check that {rival} does not use the same id")
+    if policy := policy_in_doubt(module):
+        return Fix(title, edits, unsafe=True, note=f"{note}; check that the policy at {policy} accepts that")
+    if test := noticed_by_a_test(module, dags):
+        note = f"{note}; check that the test at {test.seen_from(module)} still passes"
+        return Fix(title, edits, unsafe=True, note=note)
     return Fix(title, edits, unsafe=unsafe, note=note)
 
 
@@ -144,7 +152,16 @@ def keep(module: Module, lost: list[Built]) -> Fix | Refusal:
     else:
         return unclear
     hazards = (appearance_hazard(module, dag) or _rejection(module, dag) for dag in dags)
-    return next(filter(None, hazards), None) or fix
+    building = module.parents[statement].body if why is Loss.LAST_OF_LOOP else [statement]
+    return next(filter(None, hazards), None) or _unproven(module, building, dags) or fix
+
+
+def _unproven(module: Module, code: list[ast.stmt], dags: list[Dag]) -> Refusal | None:
+    """Code for which Airflow may reject a DAG once it sees it, if that would harm anything."""
+    if (stake := at_stake(module)) and (doubt := validation_doubt(module, code, dags)):
+        reason = f"{stake}, and {doubt.seen_from(module)} may make Airflow reject this one"
+        return Refusal(Cause.WOULD_FAIL, reason, "make sure that it loads, then give it a global")
+    return None
 
 
 def _rejection(module: Module, dag: Dag) -> Refusal | None:

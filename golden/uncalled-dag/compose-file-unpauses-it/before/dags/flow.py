@@ -1,0 +1,7 @@
+from airflow.decorators import dag
+from airflow.operators.bash import BashOperator
+
+
+@dag(schedule=None)
+def fines():
+    BashOperator(task_id="work", bash_command="true")

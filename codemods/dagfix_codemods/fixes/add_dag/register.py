@@ -23,12 +23,12 @@ from dagfix_codemods.analysis.timing.loading import (
 from dagfix_codemods.analysis.timing.when import never_runs_in_airflow
 from dagfix_codemods.analysis.uses.attachments import DATA, attachment_matching
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of
-from dagfix_codemods.analysis.uses.listed_dags import noticed_by_a_test
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddBlock, AddDagCall, AssignResult, Edit, Replace
 from dagfix_codemods.fixes.add_dag.call_risks import at_stake, call_risks
+from dagfix_codemods.fixes.add_dag.noticed_by_tests import noticed_by_a_test
 from dagfix_codemods.fixes.add_dag.policies import policy_in_doubt
 from dagfix_codemods.fixes.add_dag.validation import validation_doubt
 from dagfix_codemods.fixes.places import first_line, is_free, shares_line

@@ -146,3 +146,36 @@ def test_any_other_fetch_that_may_pass_the_secret_on_keeps_the_look_up(look_up, 
 )
 def test_a_fetch_that_keeps_the_secret_is_no_obstacle(look_up, other):
     assert verdict(f"{IMPORTS}{look_up}\n{other}", "print(KEY)") == "fixed"
+
+
+def caught(code):
+    return f"names = ['a']\ntry:\n    {code}\nexcept Exception as error:\n    return repr(error)"
+
+
+@pytest.mark.parametrize(
+    ("top", "code"),
+    [
+        (SECRET, "[1].index(KEY)"),
+        (SECRET, "names.remove(KEY)"),
+        (SECRET, "names.pop(KEY)"),
+        (SECRET, "KEY.encode('ascii')"),
+        (SECRET, "KEY.format()"),
+        (SECRET, "import pandas; pandas.DataFrame().drop(KEY)"),
+        (STORE, "names.index(DW['primary'])"),
+        (STORE, "names.remove(DW)"),
+    ],
+)
+def test_the_error_of_a_method_may_quote_the_secret(top, code):
+    assert verdict(top, caught(code)) == "secret-to-xcom"
+
+
+@pytest.mark.parametrize(
+    ("top", "code"),
+    [
+        (SECRET, "names.append(KEY)"),
+        (SECRET, "print('{}'.format(KEY), ','.join([KEY]), KEY.strip().encode())"),
+        (STORE, "int(DW['primary'])"),
+    ],
+)
+def test_other_errors_do_not(top, code):
+    assert verdict(top, caught(code)) == "fixed"

@@ -29,6 +29,7 @@ from dagfix_codemods.analysis.index.calls import (
     callee,
     class_of,
     is_overridden,
+    last_name,
     parameter,
     unknown_decorators,
 )
@@ -73,6 +74,13 @@ _Next = Iterable[At[Held] | Site]
 _FORGETS = ("len", "bool", "int", "float", "sum", "round", "abs", "any", "all", "isinstance", "range")
 #: Their errors name a type at most. Any other call may quote the value that it rejects.
 _NEVER_QUOTES = ("len", "bool", "str", "repr", "isinstance", "any", "all", "dict", "list", "tuple")
+#: Methods of text and containers whose errors quote neither their object nor an argument.
+_METHODS_NEVER_QUOTE = (
+    *("strip", "lstrip", "rstrip", "lower", "upper", "title", "startswith", "endswith", "replace", "join"),
+    *("split", "rsplit", "splitlines", "partition", "rpartition", "removeprefix", "removesuffix", "count"),
+    *("append", "extend", "add", "discard", "update", "setdefault", "get", "copy", "items", "values"),
+    *("digest", "hexdigest", "json"),
+)
 _SHOW_NO_ATTRIBUTES = ("airflow.", "typing.Generic", "typing.Protocol")
 _KEEPS_SHAPE = (
     "json.loads",
@@ -288,7 +296,8 @@ def _method(at: At[Held], name: str) -> _Next:
             return [at.site]
         if name == "keys" or (held in _PARTS and hasattr(str, name)):
             return []
-        return [at if held is Secrecy.WHOLE or name == "copy" else at._replace(held=Secrecy.ANY_JSON)]
+        result = at if held is Secrecy.WHOLE or name == "copy" else at._replace(held=Secrecy.ANY_JSON)
+        return [result, *(_handled(at.site) if _may_quote(module, call, is_argument=False) else ())]
     does = method_does(held, name)
     if does is None:
         return [at._replace(held=Kind.FOREIGN)]  # whatever it gives may hold the secret
@@ -427,12 +436,11 @@ def _passed(at: At[Held], step: Step) -> _Next:
     if module.defined_as(call.func) and does is None:  # a dataclass holds its arguments
         return [At(module, call, Secrecy.WHOLE)]
     if does and does.effect in (Effect.PURE, Effect.ENVIRONMENT):
-        name = module.qualified(call.func).removeprefix("builtins.")
-        may_quote = held is Secrecy.WHOLE and name and name not in _NEVER_QUOTES
-        return [
-            *_computed(At(module, call, held), does),
-            *(_handled(Site(module, call)) if may_quote else ()),
-        ]
+        results = list(_computed(At(module, call, held), does))
+        # A cast of a section fails on its type alone.
+        is_looked_at = held is Secrecy.WHOLE or (isinstance(held, Secrecy) and (results or does.changes))
+        may_quote = is_looked_at and _may_quote(module, call, is_argument=True)
+        return [*results, *(_handled(Site(module, call)) if may_quote else ())]
     if does and does.effect is Effect.LOGS:
         from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few secrets are logged
 
@@ -452,6 +460,18 @@ def _passed(at: At[Held], step: Step) -> _Next:
         errors = _handled(Site(module, call)) if held is Secrecy.WHOLE else ()
         return [At(module, call, Secrecy.WHOLE), *errors]
     return [at.site]
+
+
+def _may_quote(module: Module, call: ast.Call, *, is_argument: bool) -> bool:
+    """Whether the error of a call that only computes may quote an argument, or else the method's object."""
+    if name := module.qualified(call.func):
+        return name.removeprefix("builtins.") not in _NEVER_QUOTES
+    match call:
+        case ast.Call(ast.Attribute(_, "format")):
+            return not is_argument
+        case ast.Call(ast.Attribute(_, "encode"), [] | [ast.Constant("utf-8" | "utf8" | "UTF-8")], []):
+            return False
+    return last_name(call.func) not in _METHODS_NEVER_QUOTE
 
 
 def _taken_by(target: Callee, step: Step, held: Held) -> _Next:

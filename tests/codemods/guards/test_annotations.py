@@ -83,6 +83,23 @@ def test_whoever_gets_a_class_may_read_its_methods(body, is_read):
     assert ("annotation-is-read" in causes(outcome(JOBS, body))) == is_read
 
 
+@pytest.mark.parametrize(
+    ("body", "is_read"),
+    [
+        ("acme.register(Jobs())", True),
+        ("jobs = [Jobs()]\nacme.register(tools=jobs)", True),
+        ("acme.register(type(Jobs()))", True),
+        ("acme.register(Jobs().__class__)", True),
+        ("class Agent(Jobs):\n    def __init__(self):\n        acme.register(self)\nAgent()", True),
+        ("class Agent(Jobs, acme.Toolkit): ...\nAgent()", True),
+        ("jobs = Jobs()\nprint(jobs)\njobs.clean([])", False),
+        ("import pickle\npickle.dumps(Jobs())", False),
+    ],
+)
+def test_so_may_whoever_gets_an_instance(body, is_read):
+    assert ("annotation-is-read" in causes(outcome(JOBS, body))) == is_read
+
+
 @pytest.mark.parametrize(("use", "is_read"), [("kind()", False), ("acme.register(kind)", True)])
 def test_a_class_is_followed_into_a_task_s_function(use, is_read):
     top = f"{JOBS}from airflow.operators.python import PythonOperator\ndef run(kind):\n    {use}\n"

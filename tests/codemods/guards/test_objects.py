@@ -175,6 +175,34 @@ def test_an_instance_may_go_to_another_process(method, use):
     assert verdict(top, f"with ProcessPoolExecutor() as pool:\n    {use}", helper="") == "other-process"
 
 
+AIRFLOW_BASES = "from airflow.hooks.base import BaseHook\nfrom airflow.models import BaseOperator\n"
+
+
+@pytest.mark.parametrize("use", ["pool.submit(Api())", "pool.map(operator.methodcaller('fetch'), [Api()])"])
+def test_so_may_a_hook(use):
+    top = f"{AIRFLOW_BASES}{ZONE}\nclass Api(BaseHook):{FETCHES}    def __call__(self):\n        self.fetch()"
+    assert verdict(top, f"with ProcessPoolExecutor() as pool:\n    {use}", helper="") == "other-process"
+
+
+@pytest.mark.parametrize(
+    ("use", "is_fixed"),
+    [
+        ("ProcessPoolExecutor().submit(run, self)", False),
+        ("runner.run_all(jobs=[self])", False),
+        ("run(self)", True),
+        ("self.log.info('%s', self)", True),
+        ("self.render_template(self, context)", True),
+        ("TaskInstance(task=self)", True),
+    ],
+)
+def test_so_may_an_operator_unless_airflow_is_given_it(use, is_fixed):
+    top = (
+        f"{AIRFLOW_BASES}from airflow.models import TaskInstance\n{ZONE}\ndef run(job):\n    job.fetch()\n"
+        f"class Job(BaseOperator):{FETCHES}    def execute(self, context):\n        {use}\nJob(task_id='a')"
+    )
+    assert verdict(top, "pass", helper="") in (("fixed", "early") if is_fixed else ("other-process",))
+
+
 def test_an_instance_in_threads_is_served_before_they_start():
     top = f"{ZONE}\nclass Job:\n    def __call__(self, _):\n        return ZONE"
     assert verdict(top, "with ThreadPoolExecutor() as pool:\n    pool.map(Job(), 'ab')", helper="") == "early"

@@ -10,8 +10,11 @@ from dagfix_codemods.airflow.names import is_session_api
 from dagfix_codemods.analysis.effects.value_flow import carry, instances_of, reads_of, reads_of_attribute
 from dagfix_codemods.analysis.index.calls import (
     callee,
+    class_of,
     decorator_name,
+    enclosing_class,
     is_super_call,
+    last_name,
     lineage,
     unknown_decorators,
 )
@@ -46,7 +49,7 @@ def handed_over(module: Module, function: Function) -> dict[Runs, Site]:
     if not isinstance(owner, ast.ClassDef):
         return found
     if getattr(function, "name", "") not in CONSTRUCTORS:
-        found = _instances_handed_over(module, owner) | found
+        found = dict(reversed(instance_escapes(module, owner))) | found
     # A base class that we cannot read calls its methods as it likes.
     for base in relatives(module, owner).outside:
         does = function_does(base)
@@ -57,12 +60,10 @@ def handed_over(module: Module, function: Function) -> dict[Runs, Site]:
 
 
 @remembered
-def _instances_handed_over(module: Module, owner: ast.ClassDef) -> dict[Runs, Site]:
+def instance_escapes(module: Module, owner: ast.ClassDef) -> list[tuple[Runs, Site]]:
     """Where an instance goes to code that we cannot read, which may call it or any of its methods."""
-    if any(base.startswith("airflow.") for base in lineage(module, owner).outside):
-        return {}  # those are handed to Airflow
     starts = [At[Keys](*site, ()) for site in instances_of(module, owner)]
-    return dict(reversed(list(trace(starts, _follow_instance))))
+    return list(trace(starts, _follow_instance))
 
 
 def _follow_instance(at: At[Keys], step: Step) -> Iterable[At[Keys] | tuple[Runs, Site]]:
@@ -80,8 +81,25 @@ def _follow_instance(at: At[Keys], step: Step) -> Iterable[At[Keys] | tuple[Runs
                 return [(Runs.IN_THREADS, at.site)]
             if does and does.effect in (Effect.PURE, Effect.LOGS):
                 return [] if does.gives is Kind.TEXT else [at.on(call)]
-            return [] if is_super_call(call) else [(Runs.ANYWHERE, at.site)]
+            return [] if _goes_to_airflow(module, call) else [(Runs.ANYWHERE, at.site)]
+        case Step(To.ATTRIBUTE, attribute, "__class__"):
+            return [at.on(attribute)]
     return []
+
+
+def _goes_to_airflow(module: Module, call: ast.Call) -> bool:
+    """Whether a call is `super` or Airflow's own, which calls an object's methods in the task's process."""
+    name, does = module.qualified(call.func), call_does(module, call)
+    if name.startswith("airflow.") or (does and does.effect is Effect.DECLARES) or is_super_call(call):
+        return True
+    receiver = getattr(call.func, "value", None)
+    if receiver is None or callee(module, call):
+        return False
+    inside = enclosing_class(module, call) if is_super_call(receiver) else None
+    owner = Site(module, inside) if inside else class_of(module, receiver)
+    bases = lineage(*owner).outside if owner else []
+    is_stored = any(type(each.ctx) is ast.Store for each in module.scopes.attributes[last_name(call.func)])
+    return bool(bases) and all(base.startswith("airflow.") for base in bases) and not is_stored
 
 
 def _is_call_of(call: Site, function: Function, owner: ast.AST) -> bool:

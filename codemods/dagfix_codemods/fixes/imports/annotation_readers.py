@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from dagfix_codemods.analysis.effects.execution import calls_made
+from dagfix_codemods.analysis.effects.handed_over import instance_escapes
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
 from dagfix_codemods.analysis.index.annotations import Annotation, annotation_around, annotations_are_lazy
 from dagfix_codemods.analysis.index.calls import (
@@ -15,7 +16,6 @@ from dagfix_codemods.analysis.index.calls import (
     decorator_name,
     has_unpacked_arguments,
     last_name,
-    lineage,
     parameter,
     passed_to,
     task_kind,
@@ -24,7 +24,7 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, mentions
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users
+from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users, relatives
 from dagfix_codemods.analysis.timing.when import builds_graph
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
@@ -78,7 +78,7 @@ def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
             each for each in holder.decorator_list if not is_standard(decorator_name(module, each))
         )
         yield from ["its metaclass"] if holder.keywords else ()
-        bases = lineage(module, holder).outside
+        bases = relatives(module, holder).outside
         yield from (
             "its base class" for base in bases if not is_standard(base) and not base.startswith("airflow.")
         )
@@ -89,16 +89,19 @@ def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
     handed_on = trace([At[Keys](*site, ()) for role, site in users if role is Role.ESCAPE], _follow_class)
     for role, site in chain(callers(module, owner), handed_on):
         if role is Role.ESCAPE and not _is_only_called(site, owner):
-            passed = passed_to(*site)
-            yield (
-                f"`{ast.unparse(passed[0].func).partition('(')[0]}`"
-                if passed
-                else f"whoever gets it at {site.seen_from(module)}"
-            )
+            yield _taker(site, module)
+    instances = instance_escapes(module, holder) if isinstance(holder, ast.ClassDef) else ()
+    yield from (_taker(site, module) for _, site in instances if not _is_plain_taker(site))
     # Unless it is told, a task infers multiple outputs from its return annotation.
     for maker in _inferring_makers(module, annotation):
         if not _stated_outputs(Site(module, node), maker):
             yield "`@task`" if maker.node in owner.decorator_list else "`task()`"
+
+
+def _taker(use: Site, viewer: Module) -> str:
+    if passed := passed_to(*use):
+        return f"`{ast.unparse(passed[0].func).partition('(')[0]}`"
+    return f"whoever gets it at {use.seen_from(viewer)}"
 
 
 def stated_outputs(module: Module, annotation: Annotation) -> list[AddArgument]:
@@ -206,7 +209,12 @@ def _is_only_called(use: Site, function: Def) -> bool:
     member = last_name(module.parents[node])
     if module.defined_as(node) and member and member != function.name and not member.startswith("__"):
         return True  # another member of its class is read
-    passed = passed_to(module, node)
+    return _is_plain_taker(use)
+
+
+def _is_plain_taker(use: Site) -> bool:
+    """Whether a value is passed to a call that is known to read no annotation of it."""
+    module, passed = use.module, passed_to(*use)
     if passed is None:
         return False
     call, passed_as = passed

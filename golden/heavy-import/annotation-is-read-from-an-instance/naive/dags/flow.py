@@ -1,0 +1,23 @@
+from typing import TYPE_CHECKING
+
+from airflow import DAG
+from airflow.decorators import task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Cleaner:
+    def __call__(self, rows: "pd.Series"):
+        return rows
+
+
+@task
+def describe():
+    import inspect
+
+    return str(inspect.signature(Cleaner()))
+
+
+with DAG("flow", schedule=None):
+    describe()

@@ -30,12 +30,12 @@ TABLE = Path(__file__).parents[1] / "codemods/dagfix_codemods/airflow/arguments.
 ANY = "*"
 
 
-def describe(python: str) -> tuple[str, dict[str, list[str]]]:
+def describe(python: str, script: str = __file__) -> tuple[str, dict[str, list[str]]]:
     """The version as X.Y, and the words for each class: see `_operator_words`."""
     with tempfile.TemporaryDirectory() as home:
         result = Path(home, "result.json")
         subprocess.run(
-            [python, __file__, "--inside", result],
+            [python, script, "--inside", result],
             env={"HOME": home, "PATH": os.defpath},
             stdout=subprocess.DEVNULL,
             check=True,

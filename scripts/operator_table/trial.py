@@ -43,6 +43,10 @@ class Trial:
         self._required = _required_arguments(operator)
         self._others = self._working_arguments()
 
+    def needs_no_more(self) -> bool:
+        """Whether the required arguments alone build the operator."""
+        return self._build(self._required) is not None
+
     def survives(
         self, keyword: str, attribute: str, shapes: tuple[Callable[[str], object], ...]
     ) -> bool | None:

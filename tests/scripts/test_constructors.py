@@ -4,6 +4,7 @@ import textwrap
 from types import SimpleNamespace
 
 import pytest
+from operator_table.checks import checked_keywords
 from operator_table.constructors import Trace, Use, constructor_code, is_opaque
 
 MODULE = """
@@ -104,3 +105,17 @@ def test_a_copy_in_another_attribute_is_seen(operator_with):
 )
 def test_opaque(operator_with, body, opaque):
     assert is_opaque(constructor_code(operator_with(body))) is opaque
+
+
+@pytest.mark.parametrize(
+    ("body", "checked"),
+    [
+        ("if table is None and query is None:\n    raise ValueError", {"table", "query"}),
+        ("self._source = query or 'a'\nif not self._source:\n    raise ValueError", {"query"}),
+        ("if table:\n    return\nraise ValueError", {"table"}),
+        ("self.check(query)", {"query", "value"}),
+        ("self.query = self.unchanged(query)\nif table is None:\n    self.table = 'a'", set()),
+    ],
+)
+def test_the_keywords_that_decide_whether_it_raises(operator_with, body, checked):
+    assert checked_keywords(operator_with(body, "table=None, query=None")) == checked

@@ -97,6 +97,7 @@ _ACCEPTED_TYPES = {
     **dict.fromkeys(("task_id", "dag_id", "owner", "pool", "queue", "description"), "str"),
     **dict.fromkeys(("op_args", "tags"), "list"),
     "op_kwargs": "dict",
+    "soft_fail": "bool",
 }
 _ACCEPTED_TEXTS = {"mode": ("poke", "reschedule"), "trigger_rule": COMMON_TRIGGER_RULES}
 _UNCHECKED = ("doc", "doc_md", "email", "multiple_outputs", "retry_exponential_backoff", "outlets", "inlets")

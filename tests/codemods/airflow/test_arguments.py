@@ -1,7 +1,9 @@
 import generate_arguments
+import generate_constructor_checks
 import pytest
 
 from dagfix_codemods.airflow.arguments import signature, surely_rejects, surely_takes
+from dagfix_codemods.airflow.constructor_checks import checked_keywords
 from dagfix_codemods.airflow.versions import parse
 from tests.support.airflow_envs import MAJORS, airflow_python
 
@@ -15,6 +17,15 @@ def test_the_table_is_what_real_airflow_takes(major):
     assert signature("airflow.DAG", version).possible == set(found["DAG"])
     assert signature("airflow.BaseOperator", version).possible == set(found["BaseOperator"])
     assert {word.rstrip("!") for word in found["BashOperator"]} < signature(BASH, version).taken
+
+
+def test_the_table_of_checks_holds_those_of_real_airflow():
+    _, found = generate_arguments.describe(airflow_python(3), generate_constructor_checks.__file__)
+    rows = {
+        name: checked_keywords(name) for name in ("BashOperator", "BranchDateTimeOperator", "PythonSensor")
+    }
+    assert "target_lower" in found["BranchDateTimeOperator"]
+    assert all(row is not None and set(found[name]) <= set(row) for name, row in rows.items())
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ HEAD = """from datetime import datetime, timedelta
 from airflow.decorators import dag, task, task_group
 from airflow.models.baseoperator import BaseOperator, chain
 from airflow.operators.bash import BashOperator
+from airflow.operators.datetime import BranchDateTimeOperator
 from airflow.operators.empty import EmptyOperator
 from airflow.operators.python import PythonOperator
 from airflow.operators.trigger_dagrun import TriggerDagRunOperator
@@ -71,6 +72,7 @@ LOADS = {
     "nested": "@task(retries=1, multiple_outputs=True)\ndef two():\n    import absent\nadd(two()['a'])",
     "groups": "for name in 'ab':\n    with TaskGroup(name):\n        EmptyOperator(task_id='a')",
     "group-twice": "@task_group\ndef part():\n    step('a')\npart() >> part()",
+    "sensor": "@task.sensor(soft_fail=True, timeout=9)\ndef wait():\n    pass\nwait()",
     "wiring": "chain(*[step(f'part_{n}') for n in range(2)])",
     "callable": "PythonOperator(task_id='a', python_callable=step, op_args=['a'.upper()])",
 }
@@ -120,6 +122,10 @@ BREAKS = {
     "value-that-a-provider-checks": (
         "TriggerDagRunOperator(task_id='a', trigger_dag_id='b', failed_states=['no'])",
     ),
+    "one-of-two-is-needed": (
+        "BranchDateTimeOperator(task_id='a', follow_task_ids_if_true='b', follow_task_ids_if_false='c', "
+        "target_lower=None, target_upper=None)",
+    ),
     "own-operator-passes-text-up": ("Urgent(task_id='a')",),
     "argument-of-a-group": ("with TaskGroup('g', retries=1):\n    step('a')",),
     "default-of-a-group": ("with TaskGroup('g', default_args={'pool_slots': 0}):\n    step('a')",),
@@ -154,6 +160,18 @@ def test_real_airflow_loads_just_the_calls_that_are_added():
         if seen.files["dags/a.py"].error
     }
     assert broken == BREAKS.keys()
+
+
+@pytest.mark.parametrize(
+    ("call", "is_added"),
+    [
+        ("S3DeleteObjectsOperator(task_id='a', bucket='b')", False),
+        ("S3CreateBucketOperator(task_id='a', bucket_name='b')", True),
+    ],
+)
+def test_a_provider_s_constructor_may_want_an_optional_argument(call, is_added):
+    head = f"from airflow.providers.amazon.aws.operators.s3 import {call.partition('(')[0]}\n"
+    assert bool(fix(head + program(call)).changes) is is_added
 
 
 LOAD_TEST = "from airflow.models import DagBag\ndef test():\n    assert not DagBag('dags').import_errors\n"

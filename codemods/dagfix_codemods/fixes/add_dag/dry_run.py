@@ -22,6 +22,7 @@ from dagfix_codemods.airflow.argument_values import (
     takes_any_value,
 )
 from dagfix_codemods.airflow.arguments import signature
+from dagfix_codemods.airflow.constructor_checks import checked_keywords
 from dagfix_codemods.airflow.names import TASK_GROUP_DECORATOR, is_isolated
 from dagfix_codemods.airflow.operators import is_scheduling_field
 from dagfix_codemods.analysis.dags.dags import Dag
@@ -401,12 +402,15 @@ class _DryRun:
         given = {name: Site(*value[:2]) for name, value in (inherited | task.arguments.items).items()}
         for init in own_constructors(task):
             given = _passed_up(init, given)
-        known = _known_operator(task)
+        known, checked = _known_operator(task), checked_keywords(operator)
+        if checked is None:  # it may want one of several optional arguments
+            raise _DoubtError(task.module, task.call)
         for name, site in given.items():
             is_ignored = all(signature(operator, version).rejects(name) for version in settings.airflow)
             is_stored = (
                 known
                 and known.stores(name, inside=False, in_container=False)
+                and name not in checked
                 and not is_checked(name)
                 and not is_scheduling_field(name)
             )

@@ -18,6 +18,7 @@ from dagfix_codemods.analysis.index.calls import (
     enclosing_class,
     has_unpacked_arguments,
     is_super_call,
+    last_name,
     lineage,
     operator_name,
     task_kind_of,
@@ -41,6 +42,7 @@ from dagfix_codemods.libraries.calls import (
 )
 from dagfix_codemods.libraries.languages import is_reading_command, is_reading_sql
 from dagfix_codemods.libraries.packages import heavy_package
+from dagfix_codemods.regex import regex
 
 _CONFIGURED = Does(Effect.CONNECTS, Kind.CLIENT, "call does I/O")
 _CONTAINERS = ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp
@@ -67,6 +69,9 @@ _QUERY_ARGUMENTS = (
 )
 #: SQLite's URIs that open only what is there.
 _NO_NEW_FILE = r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)"
+_FILE_DATABASE = regex(r"""\b(?:sqlite|duckdb)(?:\+\w+)?(?::/|_default|["'])|(?:Sqlite|DuckDB)Hook""")
+_OPENS = (Effect.CONNECTS, Effect.READS)
+_NEED_NO_DATABASE = ("get_connection", "get_uri", "get_sqlalchemy_engine")
 _TARGETS = ("file", "stream", "data", "path_or_buf", "buf")
 
 
@@ -76,6 +81,8 @@ def call_does(module: Module, call: ast.Call) -> Does | None:
     does = _row(module, call)
     if does and does.needs and not _holds(module, call, does.needs):
         return does._replace(effect=Effect.CLOCK if does.needs is Needs.FIXED_DATE else Effect.WRITES)
+    if does and does.what and does.effect in _OPENS and _may_create_file(module, call):
+        return does._replace(effect=Effect.WRITES)
     if does and does.gives is Kind.FRAME and argument(call, "out"):
         return does._replace(effect=Effect.WRITES)
     if does and does.gives is Kind.FRAME and (argument(call, "chunksize") or argument(call, "iterator")):
@@ -83,6 +90,50 @@ def call_does(module: Module, call: ast.Call) -> Does | None:
     if does and does.gives is Kind.FRAME and argument(call, "inplace"):
         return does._replace(changes=True)
     return does
+
+
+def _may_create_file(module: Module, call: ast.Call) -> bool:
+    """Whether a call may connect an engine or a hook to a SQLite or DuckDB file, which creates it."""
+    if name := module.qualified(call.func):
+        is_query = ".read_sql" in name or ".read_database" in name or name.endswith(".read_postgis")
+        database = (argument(call, "con", 1) or argument(call, "connection")) if is_query else None
+    else:
+        database = getattr(call.func, "value", None)
+        if database is None or kind_of(module, database) not in (Kind.DATABASE, Kind.HOOK):
+            return False
+    if database is None or last_name(call.func) in _NEED_NO_DATABASE:
+        return False
+    project = module.project
+    naming = project.search(_names_file_database, _names_file_database)
+    if not any(project.imports.meet(path, module.path) for path in naming):
+        return False
+    return _may_be_file(Value(module, database))
+
+
+def _names_file_database(text: str) -> bool:
+    return ("qlite" in text or "uck" in text) and _FILE_DATABASE.search(text) is not None
+
+
+def _may_be_file(database: Value) -> bool:
+    """Whether an engine, a hook or a URL is not shown to lead to a server, to memory or to an open file."""
+    module, node, _ = found = resolve(database)
+    if isinstance(node, ast.Name) and (binding := binding_at(module, node)):
+        return not isinstance(module.parents[binding], ast.withitem)  # an open connection
+    if not isinstance(node, ast.Call):
+        url = known_text(module, node) if isinstance(node, ast.expr) else UNKNOWN
+        scheme, _, place = url.partition("://")
+        is_file = UNKNOWN in scheme or scheme.startswith(("sqlite", "duckdb"))
+        return is_file and (UNKNOWN in scheme or not re.search(f"^(?:/|/:memory:)?$|{_NO_NEW_FILE}", place))
+    own, name = module.defined_as(node.func), module.qualified(node.func)
+    if name.endswith("create_engine"):
+        url_given = argument(node, "url", 0)
+        return url_given is None or _may_be_file(found.at(url_given))
+    classes = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [name]
+    if any(each.endswith("Hook") for each in classes):
+        return any(map(_FILE_DATABASE.search, classes))
+    does = call_does(module, node)
+    is_open = does and does.gives is Kind.DATABASE and not last_name(node.func).endswith("engine")
+    return not is_open
 
 
 def _row(module: Module, call: ast.Call) -> Does | None:

@@ -66,6 +66,9 @@ def test_an_item_that_may_not_be_one_address_stays(email):
 
 
 RULES = {"dags/rules.py": "def count(task):\n    return len(task.email)"}
+FIELDS = {"dags/rules.py": "def fields(of):\n    return vars(of)"}
+IN_TASK = "@flow.task\ndef report(**context):\n    "
+BASH = "from airflow.operators.bash import BashOperator\n"
 #: More code for the DAG file, and other files.
 SEES_THE_LIST = {
     "append": ("load_users.email.append('c@example.org')", {}),
@@ -115,6 +118,21 @@ SEES_THE_LIST = {
     "loader": ("", {"b.py": "import importlib\nprint(importlib.import_module('flow').load_users.email[0])"}),
     "own-backend": ("", {"compose.yaml": "AIRFLOW__EMAIL__EMAIL_BACKEND: mail.send"}),
     "test": ("", {"tests/test_it.py": f"{BAG}assert it.email == {TWO}"}),
+    "context-s-task": (IN_TASK + "return vars(context['task'])", {}),
+    "computed-name": (IN_TASK + "return getattr(context['ti'].task, context['params']['field'])", {}),
+    "context-s-dag": (IN_TASK + "return context.get('dag').__dict__", {}),
+    "helper-of-a-task": (f"import rules\n{IN_TASK}return rules.fields(context['task'])", FIELDS),
+    "operator-s-own": (
+        "class Op(BashOperator):\n    def execute(self, _):\n        vars(self)",
+        {},
+    ),
+    "named-task": ("print(vars(load_users))", {}),
+    "dag-of-a-bag": ("", {"tools/a.py": "from airflow.models import DagBag\nvars(DagBag().dags['flow'])"}),
+    "imported-dag": ("", {"tools/a.py": "from flow import flow\nprint(vars(flow))"}),
+    "test-of-equal-tasks": (
+        "",
+        {"tests/test_it.py": f"{BASH}{BAG}want = BashOperator(email={TWO})\n        assert it == want"},
+    ),
     "test-of-each": ("", {"tests/test_it.py": f"{BAG}assert all('@' in each for each in it.email)"}),
 }
 DOES_NOT = {
@@ -124,6 +142,19 @@ DOES_NOT = {
     "helper-of-another-dag": ("", {"dags/b.py": "import rules\nfrom airflow import DAG\nDAG('b')", **RULES}),
     "helper-of-another-test": ("", {"tests/test_it.py": "import rules\ndef test(): ...", **RULES}),
     "dbt-model": ("", {"dbt/a.sql": "{% for row in rows %}{{ row.email }}{% endfor %}"}),
+    "vars-of-a-row": (f"import rules\n{IN_TASK}return context['task'].owner, rules.fields(input())", FIELDS),
+    "namesake-of-a-loop-s-variable": (
+        "kept = [value for value in [flow]]\nclass Tag:\n    def pick(self, name):\n"
+        "        return getattr(self.value, name)",
+        {},
+    ),
+    "namesake-of-a-default": (
+        "def make(mode=Mode.FAST.value, **more): ...\nmake(**{'dag': flow})\n"
+        "class Tag:\n    def pick(self, name):\n        return getattr(self.value, name)",
+        {},
+    ),
+    "known-names": (IN_TASK + "return [getattr(context['task'], name) for name in ('owner', 'pool')]", {}),
+    "test-of-its-own-task": ("", {"tests/test_it.py": f"{BASH}{BAG}assert BashOperator().owner == it.owner"}),
     "test-for-one": ("", {"tests/test_it.py": f"{BAG}assert it.email and 'a@example.org' in it.email"}),
 }
 

@@ -76,6 +76,13 @@ def test_a_look_at_structure_shows_none(code):
     assert changes(TEMPLATED, "pass", looking(code))
 
 
+@pytest.mark.parametrize(("line", "is_fixed"), [("pass", True), ("_comps = {'task_id', 'env'}", False)])
+def test_equality_looks_at_a_field_only_if_the_class_says_so(line, is_fixed):
+    top = TEMPLATED.replace("step = BashOperator", f"class Step(BashOperator):\n    {line}\nstep = Step")
+    test = looking("assert task == flow.Step(task_id='a', bash_command='true', env={'ZONE': 'north'})")
+    assert bool(changes(top, "pass", f"import flow\n{test}")) is is_fixed
+
+
 @pytest.mark.parametrize("place", ["tests/conftest.py", "tests/test_other.py"])
 @pytest.mark.parametrize(
     "stub",

@@ -168,6 +168,8 @@ def _renders_as_usual(module: Module, definition: ast.ClassDef) -> bool:
     for name, symbol in module.scopes.of[definition].symbols.items():
         if name.startswith("__") and name.endswith("__") and name not in _PLAIN_SPECIAL_METHODS:
             return False
+        if name == "_comps":  # the fields that `==` compares, which is as good as an `__eq__`
+            return False
         if _RENDERING_HOOK.search(name) and (name.endswith("args") or isinstance(symbol.bindings[-1], Def)):
             return False
     return True

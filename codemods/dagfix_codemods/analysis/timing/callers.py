@@ -42,7 +42,7 @@ from dagfix_codemods.libraries.calls import Kind
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
 
-_COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*[,)])""")
+COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*[,)])""")
 #: A `getattr` that is called at once, or is no plain read of a named setting with a default.
 _PICKS_METHOD = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*,(?!\s*None\)))""")
 
@@ -121,7 +121,7 @@ def has_unseen_callers(module: Module, function: Function) -> bool:
             if path in searched and not project.layout.is_test(path)
             else rf"\{attribute}\("
         )
-        by_name = _COMPUTED_ATTRIBUTE.search(text) or re.search(rf"getattr\(.*\b{function.name}\b", text)
+        by_name = COMPUTED_ATTRIBUTE.search(text) or re.search(rf"getattr\(.*\b{function.name}\b", text)
         if by_name or (attribute in text and re.search(unseen, text)):
             return True
     return False

@@ -10,6 +10,9 @@ from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.values.steps import Step, To
 
+#: The scopes whose names other code reads as attributes.
+_NAMESPACES = (ast.Module, ast.ClassDef)
+
 
 def next_holders(module: Module, step: Step, suite: list[Module]) -> list[Site] | None:
     """The expressions that give a value once a step has stored or returned it.
@@ -35,10 +38,12 @@ def reads_of_target(module: Module, target: ast.AST, suite: list[Module]) -> lis
     while isinstance(target, ast.Subscript):
         target = target.value
     found: list[Site] = []
-    for node in [target] if isinstance(target, ast.Attribute) else walk(target):
+    bound = [target] if isinstance(target, (ast.Attribute, ast.arg)) else walk(target)
+    # A signature also holds defaults and annotations, which it does not bind.
+    for node in (each for each in bound if type(each) is ast.arg or type(target) is not ast.arguments):
         symbol = module.scopes.symbol_of.get(node)
         found += (Site(module, read) for read in (symbol.reads if symbol else ()))
-        if isinstance(node, ast.Attribute) or (symbol and not isinstance(symbol.scope.node, Def)):
+        if isinstance(node, ast.Attribute) or (symbol and isinstance(symbol.scope.node, _NAMESPACES)):
             name = symbol.name if symbol else last_name(node)
             named = (Site(home, each) for home in suite for each in home.scopes.attributes.get(name, ()))
             found += (each for each in named if type(each.node.ctx) is ast.Load)

@@ -10,7 +10,7 @@ from itertools import filterfalse
 from dagfix_codemods.airflow.context import OBJECT_KEYS
 from dagfix_codemods.analysis.dags.observers import may_see_tasks, observers
 from dagfix_codemods.analysis.effects.value_flow import carry
-from dagfix_codemods.analysis.index.calls import is_operator_class, last_name
+from dagfix_codemods.analysis.index.calls import is_operator_class, last_name, operator_name
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
@@ -25,7 +25,7 @@ from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.fixes.templates.task_uses import use_of_found_task
+from dagfix_codemods.fixes.templates.task_uses import own_tasks, read_of_whole, use_of_found_task
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
@@ -53,7 +53,7 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
         if is_near and (place := project.fact(("takes email", other), partial(_from_afar, project, other))):
             return place
     for module in project.live_modules(sorted(paths)):
-        if user := use_of_found_task(module):
+        if user := use_of_found_task(module) or read_of_whole(module, own_tasks):
             return f"{user.module.path}:{user.node.lineno}"
     for test in (
         test
@@ -62,13 +62,28 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
     ):
         if test.keeps_serialized_dags:
             return test.path
-        for module, node in test.select(_list_reads):
+        for module, node in (*test.select(_list_reads), *test.select(_compared_tasks)):
             return f"{module.path}:{node.lineno}"
     for path in sorted(paths):
         for test in tests_reaching(project, path, *_MAIL):
             if (fakes := test.select(_mail_fakes)) and test.runs(path):
                 return f"{fakes[0].module.path}:{fakes[0].node.lineno}"
     return project.fact("reads email everywhere", partial(_for_every_task, project))
+
+
+def _compared_tasks(module: Module) -> list[ast.expr]:
+    """The tasks that a test makes and compares with another. Airflow's `==` looks at `email`."""
+    made = (call for call in module.scopes.calls if operator_name(module, call))
+    return [call for call in made if any(trace([At[Keys](module, call, ())], _is_compared))]
+
+
+def _is_compared(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
+    match step:
+        case Step(To.TESTED, ast.Compare(_, operators)):
+            return [not isinstance(each, (ast.Is, ast.IsNot)) for each in operators]
+        case Step(To.ARGUMENT, ast.Call(func)) if last_name(func).endswith(("Equal", "assertIn")):
+            return [True]
+    return carry(at, step) or []
 
 
 def _mail_fakes(module: Module) -> list[ast.expr]:

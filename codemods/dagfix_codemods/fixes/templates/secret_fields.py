@@ -9,11 +9,11 @@ from dagfix_codemods.airflow.secrets import is_credential_argument
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
 from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, leak_in_function
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
-from dagfix_codemods.analysis.index.calls import Callee, argument, is_self, last_name
+from dagfix_codemods.analysis.index.calls import Callee, argument, is_self
 from dagfix_codemods.analysis.index.project import Site
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.receivers import strings, unresolved_attributes
+from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import command_text
@@ -21,7 +21,7 @@ from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
-from dagfix_codemods.fixes.templates.task_uses import use_of_whole
+from dagfix_codemods.fixes.templates.task_uses import from_context, use_of_whole
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
 from dagfix_codemods.libraries.languages import keeps_secrets
 from dagfix_codemods.model import Refusal
@@ -90,16 +90,7 @@ def _running_task(sink: Sink) -> Iterator[Site]:
         yield from (Site(home, n) for n in walk(owner) if isinstance(n, ast.Name) and is_self(home, n))
     near = project.live_modules(sorted({path, *project.imports.dependencies(path)}))
     for home in near:
-        yield from (Site(home, read) for read in unresolved_attributes(home, "task"))
-        for text in strings(home).get("task", ()):
-            taken = (step.node for step in steps(home, text) if step.to in (To.KEY, To.ARGUMENT))
-            by_key = (
-                n for n in taken if isinstance(n, ast.Subscript) or last_name(getattr(n, "func", n)) == "get"
-            )
-            yield from (Site(home, node) for node in by_key)
-        named = (scope.symbols.get("task") for scope in home.scopes.of.values())
-        for symbol in (each for each in named if each and ast.arg in map(type, each.bindings)):
-            yield from (Site(home, read) for read in symbol.reads)
+        yield from (Site(home, node) for node in from_context(home, "task"))
 
 
 def _default(task: Task, name: str) -> Value | None:

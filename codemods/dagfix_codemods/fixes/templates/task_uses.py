@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import partial
+from itertools import filterfalse
 
 from dagfix_codemods.airflow.context import STRUCTURE_ATTRIBUTES, TASK_FINDERS, TASK_LISTERS
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
@@ -13,6 +14,7 @@ from dagfix_codemods.analysis.dags.observers import may_see_tasks
 from dagfix_codemods.analysis.index.calls import (
     callee,
     decorator_names,
+    is_operator_class,
     is_self,
     is_super_call,
     last_name,
@@ -20,12 +22,13 @@ from dagfix_codemods.analysis.index.calls import (
     parameter,
     task_kind_of,
 )
-from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
+from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE, self_reads
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
-from dagfix_codemods.analysis.uses.receivers import attribute_reads, unresolved_attributes
+from dagfix_codemods.analysis.uses.receivers import attribute_reads, strings, unresolved_attributes
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
@@ -62,6 +65,8 @@ _JOINS_DAG = ("dag",)
 _TAKE_AN_ID = ("os.path.", "pathlib.", "fnmatch.")
 #: The members of any object that give all its attributes.
 _GIVE_ALL = ("__dict__", "__getstate__", "__getattribute__", "__reduce__", "__reduce_ex__")
+_TAKE_ANY_ATTRIBUTE = ("builtins.vars", "builtins.getattr", "inspect.getmembers", "operator.attrgetter")
+_READ_WHOLE = ("vars(", "(vars,", "=vars)", "getmembers(", "attrgetter(", "__dict__", "__getstate__")
 _FINDERS = (*TASK_FINDERS, *(name for name in TASK_LISTERS if not name.endswith(("task", "task_group"))))
 _POLICY = "task_policy"
 _FINDS_TASKS = regex(rf"\.(?:{'|'.join(_FINDERS)})\b(?![.\w]* import)")
@@ -96,7 +101,69 @@ def use_of_found_task(module: Module) -> Site | None:
             if site := next(trace(starts, partial(_advance, near, module)), None):
                 return site
     dags = (read for symbol in _dag_names(module) for read in symbol.reads)
-    return use_of_whole(module, (Site(module, read) for read in dags))
+    return use_of_whole(module, (Site(module, read) for read in dags)) or read_of_whole(module, _any_dags)
+
+
+def read_of_whole(module: Module, sources: Callable[[Module], Iterable[ast.expr]]) -> Site | None:
+    """Where code other than a test takes any attribute, as `vars` does, of what these `sources` give."""
+    project = module.project
+    suspects = filterfalse(project.layout.is_test, project.search(_may_read_whole, _may_read_whole))
+    for user in project.live_modules(path for path in suspects if may_see_tasks(project, path, module.path)):
+        if site := project.fact(("reads whole", user.path, sources), partial(_read_of_whole, user, sources)):
+            return site
+    return None
+
+
+def _may_read_whole(text: str) -> bool:
+    return holds_any(text, _READ_WHOLE) or ("getattr(" in text and bool(COMPUTED_ATTRIBUTE.search(text)))
+
+
+def _read_of_whole(user: Module, sources: Callable[[Module], Iterable[ast.expr]]) -> Site | None:
+    project = user.project
+    paths = filterfalse(project.layout.is_test, sorted(project.imports.dependents(user.path)))
+    near = [user, *project.live_modules(paths)]
+    starts = [At(home, each, _Held.OWNER) for home in near for each in sources(home)]
+    return next((site for site in trace(starts, partial(_advance, near, user)) if _is_read_whole(site)), None)
+
+
+def _is_read_whole(use: Site) -> bool:
+    """Whether a use that may show any field is one of Python's own ways to list or pick attributes."""
+    module, step = use.module, steps(*use)[0]
+    if step.to is not To.ARGUMENT:
+        return step.name in _GIVE_ALL
+    call = step.node
+    named = (getattr(call.func, "func", call.func), *call.args, *(each.value for each in call.keywords))
+    return any(module.qualified(each) in _TAKE_ANY_ATTRIBUTE for each in named)
+
+
+def _any_dags(module: Module) -> Iterator[ast.expr]:
+    """What gives a DAG: the call that makes it, its name in another file, a DagBag, or a task's context."""
+    yield from (call for call in module.scopes.calls if _makes_dag(module, call))
+    for symbol in module.scopes.top.symbols.values():
+        is_imported = symbol.reads and isinstance(symbol.bindings[0], ast.alias)
+        found = module.definition(symbol.reads[0]) if is_imported else None
+        yield from symbol.reads if found and found.symbol in _dag_names(found.module) else ()
+    yield from (*_dag_sources(module), *from_context(module, "dag"))
+
+
+def own_tasks(module: Module) -> Iterator[ast.expr]:
+    """What gives a task but no search of a DAG: the call that makes it, its context, or its `self`."""
+    yield from (call for call in module.scopes.calls if operator_name(module, call))
+    yield from from_context(module, "task")
+    for owner in module.scopes.of:
+        if isinstance(owner, ast.ClassDef) and is_operator_class(module, owner):
+            yield from (node for home, node in self_reads(module, owner) if home is module)
+
+
+def from_context(module: Module, key: str) -> Iterator[ast.expr]:
+    """What may give an item of a task's context: by its key, as an attribute, or as a parameter."""
+    yield from unresolved_attributes(module, key)
+    for text in strings(module).get(key, ()):
+        for node in (step.node for step in steps(module, text) if step.to in (To.KEY, To.ARGUMENT)):
+            if isinstance(node, ast.Subscript) or last_name(getattr(node, "func", node)) == "get":
+                yield node
+    for symbol in (scope.symbols.get(key) for scope in module.scopes.of.values()):
+        yield from symbol.reads if symbol and ast.arg in map(type, symbol.bindings) else ()
 
 
 def _dag_names(module: Module) -> Iterator[Symbol]:

@@ -174,6 +174,25 @@ def test_an_import_may_use_up_a_short_timeout(arguments, options, is_fixed):
     assert wraps(arguments=arguments, options=options) is is_fixed
 
 
+POKES = "import pandas\nfrom airflow.sensors.python import PythonSensor\ndef ready():\n    pandas.Series()\n"
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "is_fixed"),
+    [
+        ("PythonSensor(task_id='a', python_callable=ready, timeout=2)", "", False),
+        ("PythonSensor(task_id='a', python_callable=lambda: ready(), timeout=timedelta(0, 2))", "", False),
+        ("task.sensor(timeout=2)(ready)()", "", False),
+        ("PythonSensor(task_id='a', python_callable=ready)", ", default_args={'timeout': 2}", False),
+        ("PythonSensor(task_id='a', python_callable=ready, timeout=600)", "", True),
+        ("task(ready)() >> PythonSensor(task_id='a', python_callable=bool, timeout=2)", "", True),
+        ("PythonSensor(task_id='a', python_callable=lambda: ready() and os.wait(timeout=2))", "", True),
+    ],
+)
+def test_an_import_in_a_poke_may_use_up_the_sensor_s_timeout(task, options, is_fixed):
+    assert bool(changes("heavy-import", task, POKES, options=options)) is is_fixed
+
+
 @pytest.mark.parametrize(("key", "is_fixed"), [("op_args", False), ("op_kwargs", False), ("zone", True)])
 def test_a_keyword_may_not_be_named_like_a_wrappers_parameter(key, is_fixed):
     others = {"dags/helper.py": HELPER.format("", "first, second, **more")}

@@ -40,7 +40,12 @@ from dagfix_codemods.fixes.imports.import_effects import (
     task_callable,
     user_of_registered_name,
 )
-from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, short_timeout, warning_watcher
+from dagfix_codemods.fixes.imports.import_watchers import (
+    module_table_reader,
+    short_sensor_timeout,
+    short_timeout,
+    warning_watcher,
+)
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
@@ -169,7 +174,8 @@ class _Move:
         if watcher := warning_watcher(statement, homes):
             reason = f"{watcher.seen_from(module)} may raise or record a warning that the import gives"
             yield Refusal(Cause.SIDE_EFFECT, reason, "import it in the task, above that filter")
-        if timeout := short_timeout(module, Parts().union(*(each.parts for each in (*self.imports, *inner)))):
+        parts = Parts().union(*(each.parts for each in (*self.imports, *inner)))
+        if timeout := short_timeout(module, parts) or short_sensor_timeout(module, parts, homes):
             self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
         packages = [
             *(each.name for each in heavy),

@@ -11,8 +11,9 @@ from dagfix_codemods.analysis.effects.lookups import Lookup, is_cached_get, look
 from dagfix_codemods.analysis.effects.purity import effect_of, is_inert
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.error_handlers import handler_above, handler_around
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import (
     dag_files_loading,
     is_dag_file,

@@ -32,7 +32,7 @@ from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import attribute_uses
+from dagfix_codemods.analysis.timing.class_users import attribute_uses
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace

@@ -20,7 +20,9 @@ from dagfix_codemods.analysis.index.calls import (
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
-from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, Role, callers, callers_of_value, relatives
+from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, callers
+from dagfix_codemods.analysis.timing.class_users import relatives
+from dagfix_codemods.analysis.timing.function_values import Role, callers_of_value
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace

@@ -14,7 +14,8 @@ from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.receivers import is_unresolved, strings
 from dagfix_codemods.analysis.values.kinds import call_does

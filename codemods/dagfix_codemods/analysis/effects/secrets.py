@@ -37,7 +37,9 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import Role, callers, class_users, relatives
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.class_users import class_users, relatives
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.receivers import strings

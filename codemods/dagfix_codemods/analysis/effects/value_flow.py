@@ -15,7 +15,9 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.control_flow import binding_at
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Function
-from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers, class_users, self_reads
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.class_users import attribute_uses, class_users, self_reads
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.containers import ANY, Keys, container_moves
 from dagfix_codemods.analysis.values.steps import At, Step, To

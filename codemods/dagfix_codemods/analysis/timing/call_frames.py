@@ -6,7 +6,9 @@ import ast
 
 from dagfix_codemods.analysis.index.calls import callee, is_self
 from dagfix_codemods.analysis.index.project import Module
-from dagfix_codemods.analysis.timing.callers import Role, attribute_uses, callers, has_unseen_callers
+from dagfix_codemods.analysis.timing.callers import callers, has_unseen_callers
+from dagfix_codemods.analysis.timing.class_users import attribute_uses
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.values.evaluate import Frame, Value, called_with, known_text, string, turns
 from dagfix_codemods.analysis.values.text import UNKNOWN
 

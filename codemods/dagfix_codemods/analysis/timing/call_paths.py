@@ -6,7 +6,8 @@ import ast
 
 from dagfix_codemods.analysis.index.calls import decorator_names, enclosing_class, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, mentions
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.regex import regex
 

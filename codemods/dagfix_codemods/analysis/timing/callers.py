@@ -5,16 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
-from typing import NamedTuple
 
-from dagfix_codemods.airflow.names import canonical, is_callback_argument, is_isolated, is_operator_name
+from dagfix_codemods.airflow.names import is_operator_name
 from dagfix_codemods.analysis.index.calls import (
-    Lineage,
     callee,
     class_of,
     enclosing_class,
-    find_method,
     is_operator_class,
     is_overridden,
     is_property,
@@ -22,16 +18,28 @@ from dagfix_codemods.analysis.index.calls import (
     is_super_call,
     last_name,
     lineage,
-    methods_of,
-    operator_name,
     parameter,
     passed_to,
-    task_kind,
     task_kind_of,
     unknown_decorators,
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.index.scopes import Def, Function, Symbol
+from dagfix_codemods.analysis.index.scopes import Def, Function
+from dagfix_codemods.analysis.timing.class_users import (
+    attribute_uses,
+    class_users,
+    relatives,
+    self_reads,
+    within_reach,
+)
+from dagfix_codemods.analysis.timing.function_values import (
+    Caller,
+    Role,
+    callers_of_value,
+    is_method,
+    take_step,
+    task_role,
+)
 from dagfix_codemods.analysis.uses.uses import live_uses, uses
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.kinds import kind_of
@@ -46,32 +54,10 @@ COMPUTED_ATTRIBUTE = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*[
 #: A `getattr` that is called at once, or is no plain read of a named setting with a default.
 _PICKS_METHOD = regex(r"""getattr\((?!logging,)[^,]+,\s*+(?!["']\w+["']\s*,(?!\s*None\)))""")
 
-_DESCRIBES_FUNCTION = ("__name__", "__qualname__", "__doc__", "__module__", "cache_clear", "cache_info")
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _ONLY_USES = (To.ATTRIBUTE, To.METHOD, To.OVERWRITTEN, To.OPERAND)
 _KEEP_NOTHING = ("builtins.getattr", "builtins.hasattr", "builtins.isinstance", "builtins.super")
 _NOTIFIER_METHODS = ("notify", "async_notify")
-
-
-class Role(Enum):
-    #: The site calls it.
-    CALL = auto()
-    #: The site gives it to code that we cannot follow.
-    ESCAPE = auto()
-    #: The site calls a method of its name, on an object whose class we cannot tell.
-    NAMESAKE = auto()
-    #: Airflow calls it once, as a task's body.
-    TASK = auto()
-    #: Airflow calls it in a task's process, perhaps many times: a poke, a callback, a macro.
-    HOOK = auto()
-    #: Airflow sends its source to another interpreter.
-    ISOLATED = auto()
-
-
-class Caller(NamedTuple):
-    role: Role
-    #: For a CALL, the call or decorator.
-    site: Site
 
 
 @remembered
@@ -87,7 +73,7 @@ def callers(module: Module, function: Function) -> list[Caller]:
             for site in (live_uses(module, symbol).reads if _may_unwrap(module) else ())
             if last_name(parent := site.module.parents[site.node]) in ("function", "__wrapped__")
         ]
-        return [Caller(_task_role(kind), here), *callers_of_value(unwrapped)]
+        return [Caller(task_role(kind), here), *callers_of_value(unwrapped)]
     if isinstance(symbol.scope.node, ast.ClassDef):
         found = list(_method_callers(module, symbol.scope.node, function.name))
     else:
@@ -105,7 +91,7 @@ def has_unseen_callers(module: Module, function: Function) -> bool:
     """Whether a test may call it, a template, or code that computes its name or is handed its object."""
     if isinstance(function, ast.Lambda):
         return False
-    if not _is_method(module, function):
+    if not is_method(module, function):
         known = uses(module, module.scopes.symbol_of[function])
         return bool(known.hidden) or any(
             module.project.layout.is_test(site.module.path) for site in known.reads
@@ -148,65 +134,8 @@ def _before_rebinding(module: Module, function: Def, reads: list[Site]) -> list[
     return reads
 
 
-def class_users(module: Module, definition: ast.ClassDef) -> list[Caller]:
-    """Where a class, or one that extends it, is called or handed on."""
-    return _users_and_subclasses(module, definition)[0]
-
-
-@remembered
-def relatives(module: Module, definition: ast.ClassDef) -> Lineage:
-    """The classes whose `self` may be an instance of this one: its subclasses, and every base of those."""
-    lines = [lineage(*each) for each in _users_and_subclasses(module, definition)[1]]
-    own = dict.fromkeys(each for line in lines for each in line.own)
-    return Lineage(list(own), list(dict.fromkeys(base for line in lines for base in line.outside)))
-
-
-@remembered
-def _users_and_subclasses(module: Module, definition: ast.ClassDef) -> tuple[list[Caller], list[Site]]:
-    found: list[Caller] = []
-    classes = [Site(module, definition)]
-    for owner, extended in classes:
-        reads = list(live_uses(owner, owner.scopes.symbol_of[extended]).reads)
-        for site in reads:
-            parent = site.module.parents[site.node]
-            if alias := _alias_made(site.module, parent):
-                reads += live_uses(site.module, alias).reads
-            elif isinstance(parent, ast.ClassDef):
-                if Site(site.module, parent) not in classes:
-                    classes.append(Site(site.module, parent))
-            elif isinstance(parent, ast.Call) and parent.func is site.node:
-                found.append(Caller(Role.CALL, Site(site.module, parent)))
-            elif not _only_names_the_type(site.module, site.node):
-                found.append(Caller(Role.ESCAPE, site))
-    return found, classes
-
-
-def _alias_made(module: Module, statement: ast.AST) -> Symbol | None:
-    """The one global that `notify = Notifier` binds, if nothing can use it unseen."""
-    match statement:
-        case ast.Assign([ast.Name() as target]):
-            symbol = module.scopes.symbol_of[target]
-            is_plain = symbol.scope is module.scopes.top and len(symbol.bindings) == 1
-            return symbol if is_plain and not live_uses(module, symbol).hidden else None
-    return None
-
-
-def _only_names_the_type(module: Module, node: ast.AST) -> bool:
-    parent = module.parents[node]
-    is_annotation = isinstance(parent, ast.AnnAssign) and parent.annotation is node
-    return (
-        isinstance(parent, (ast.arg, Function, ast.ExceptHandler)) or is_annotation or is_super_call(parent)
-    )
-
-
 def _may_unwrap(module: Module) -> bool:
     return bool(module.project.containing(".function") or module.project.containing(".__wrapped__"))
-
-
-def _task_role(operator_or_kind: str) -> Role:
-    if is_isolated(operator_or_kind):
-        return Role.ISOLATED
-    return Role.HOOK if "sensor" in operator_or_kind.lower() else Role.TASK
 
 
 def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[Caller]:
@@ -258,7 +187,7 @@ def _picks_by_name(module: Module, owner: ast.ClassDef) -> list[tuple[Site, str]
     """Each `getattr` that may take a method from an instance of a class and call it, with the name's text."""
     project, classes = module.project, relatives(module, owner).own
     pickers = project.fact("method pickers", lambda: set(project.search(("getattr(",), _PICKS_METHOD.search)))
-    near = (path for path in _within_reach(module) if path in pickers) if pickers else ()
+    near = (path for path in within_reach(module) if path in pickers) if pickers else ()
     return [
         (Site(user, call), known_text(user, call.args[1]))
         for user in project.live_modules(near)
@@ -299,7 +228,7 @@ def _sources(module: Module, binding: ast.AST) -> Iterator[Site | None]:
     """The expressions that an assignment, a `with` or a parameter takes. None is one that is not known."""
     parent = module.parents[binding]
     function = module.parents[parent] if isinstance(parent, ast.arguments) else None
-    if not isinstance(function, Def) or _is_method(module, function):
+    if not isinstance(function, Def) or is_method(module, function):
         value = parent.context_expr if isinstance(parent, ast.withitem) else module.assigned_to(binding)
         yield Site(module, value) if value else None
         return
@@ -324,7 +253,7 @@ def _instance_reads(module: Module, owner: ast.ClassDef) -> tuple[dict[Site, Non
         if step.to is To.CONTAINER or (is_passed and is_overridden(at.module, step.node)):
             yield at.site
             return
-        for each in _take(at.site, step):
+        for each in take_step(at.site, step):
             yield at.site if isinstance(each, Caller) else At(*each, None)
 
     handed_on = (site for role, site in class_users(module, owner) if role is Role.ESCAPE)
@@ -342,17 +271,6 @@ def _used_as_argument(module: Module, owner: ast.ClassDef) -> Iterator[Site]:
             yield Site(user, node)
 
 
-def self_reads(module: Module, owner: ast.ClassDef) -> list[Site]:
-    """Each read of a `self` or `cls` that may be of this class."""
-    return [
-        Site(home, read)
-        for home, method in methods_of(relatives(module, owner).own)
-        for first in [*method.args.posonlyargs, *method.args.args][:1]
-        if is_self(home, first)
-        for read in home.scopes.symbol_of[first].reads
-    ]
-
-
 def _is_notifier(module: Module, owner: ast.ClassDef) -> bool:
     bases = lineage(module, owner).outside
     return bool(bases) and all(b.startswith("airflow.") and b.endswith(".BaseNotifier") for b in bases)
@@ -365,114 +283,3 @@ def _reads_constant(module: Module, read: ast.expr) -> bool:
     symbol = own.module.scopes.of[own.node].symbols.get(str(step.name)) if own else None
     values = [own.module.assigned_to(binding) for binding in symbol.bindings] if own and symbol else [None]
     return all(isinstance(value, ast.Constant) for value in values)
-
-
-def attribute_uses(module: Module, name: str) -> Iterator[Site]:
-    """Each `anything.name` in the code that an object from a module can get to."""
-    project = module.project
-    paths = (path for path in _within_reach(module) if project.may_have_attribute(path, name))
-    for user in project.live_modules(paths):
-        yield from (Site(user, node) for node in user.scopes.attributes.get(name, ()))
-
-
-@remembered
-def _within_reach(module: Module) -> list[str]:
-    """A file, those that import it, and all that they import: a base class or a helper is handed objects."""
-    graph, is_test = module.project.imports, module.project.layout.is_test
-    users = [module.path, *sorted(path for path in graph.dependents(module.path) if not is_test(path))]
-    return [*users, *sorted(set().union(*map(graph.dependencies, users)).difference(users))]
-
-
-def callers_of_value(references: list[Site]) -> Iterator[Caller]:
-    """Follows a function, as a value, to wherever it is called or handed over."""
-
-    def advance(at: At[None], step: Step) -> Iterator[At[None] | Caller]:
-        return (each if isinstance(each, Caller) else At(*each, None) for each in _take(at.site, step))
-
-    return trace([At(*site, None) for site in references], advance)
-
-
-def _take(here: Site, step: Step) -> Iterator[Caller | Site]:
-    module = here.module
-    match step:
-        case Step(To.CALLED, call):
-            yield Caller(Role.CALL, Site(module, call) if isinstance(call, ast.Call) else here)
-        case Step(To.ATTRIBUTE | To.METHOD | To.OVERWRITTEN, _, str(name)) if name in _DESCRIBES_FUNCTION:
-            return
-        case Step(To.TESTED | To.DROPPED):
-            return
-        case Step(To.CONTAINER, _, _, key) if _is_callback_key(key):
-            yield Caller(Role.HOOK, here)
-        case Step(To.SAME | To.CONTAINER | To.ITEM | To.KEY, result) | Step(
-            To.UNPACKED, ast.Dict() as result
-        ):
-            yield Site(module, result)
-        case Step(To.ASSIGNED, ast.expr() as target):
-            yield from _assigned(module, target, here)
-        case Step(To.RETURNED, ast.FunctionDef() as outer) if not _is_method(module, outer):
-            for site in live_uses(module, module.scopes.symbol_of[outer]).reads:
-                [use, *_] = steps(*site)
-                is_call = use.to is To.CALLED and isinstance(use.node, ast.Call)
-                yield Site(site.module, use.node) if is_call else Caller(Role.ESCAPE, site)
-        case Step(To.ARGUMENT, call, int() | str() as passed_as):
-            yield from _passed(module, call, passed_as, here)
-        case _:
-            yield Caller(Role.ESCAPE, here)
-
-
-def _is_method(module: Module, function: Function) -> bool:
-    return isinstance(module.parents[function], ast.ClassDef)
-
-
-def _is_callback_key(key: ast.expr | None) -> bool:
-    return isinstance(key, ast.Constant) and isinstance(key.value, str) and is_callback_argument(key.value)
-
-
-def _assigned(module: Module, target: ast.expr, here: Site) -> Iterator[Caller | Site]:
-    owner = enclosing_class(module, target)
-    if isinstance(target, ast.Name) and not isinstance(
-        module.scopes.symbol_of[target].scope.node, ast.ClassDef
-    ):
-        yield from live_uses(module, module.scopes.symbol_of[target]).reads
-    elif _is_callback_key(getattr(target, "slice", None)) or is_callback_argument(last_name(target)):
-        yield Caller(Role.HOOK, here)
-    elif owner and isinstance(target, ast.Attribute) and is_operator_class(module, owner):
-        yield Caller(Role.HOOK, here)
-        yield from (
-            Site(module, n) for n in module.scopes.attributes[target.attr] if isinstance(n.ctx, ast.Load)
-        )
-    else:
-        yield Caller(Role.ESCAPE, here)
-
-
-def _calls_in_its_own_way(module: Module, call: ast.Call) -> bool:
-    own = module.defined_as(call.func)
-    classes = lineage(*own).own if own and isinstance(own.node, ast.ClassDef) else []
-    return any(find_method(classes, name) for name in ("execute", "execute_callable", "pre_execute"))
-
-
-def _passed(module: Module, call: ast.Call, passed_as: int | str, here: Site) -> Iterator[Caller | Site]:
-    target = callee(module, call)
-    landing = target and parameter(target, passed_as)
-    named = target and landing not in (None, target.function.args.kwarg, target.function.args.vararg)
-    operator = operator_name(module, call)
-    if (
-        not operator
-        and is_super_call(getattr(call.func, "value", call))
-        and (owner := enclosing_class(module, call))
-    ):
-        operator = canonical(lineage(module, owner).outside[0]) if is_operator_class(module, owner) else None
-    if target and landing and named:
-        yield from (Site(target.module, read) for read in target.module.scopes.symbol_of[landing].reads)
-    elif isinstance(passed_as, str) and is_callback_argument(passed_as):
-        yield Caller(Role.HOOK, here)
-    elif operator:
-        role = _task_role(operator) if passed_as == "python_callable" else Role.HOOK
-        is_plain = operator.startswith("airflow.") and not _calls_in_its_own_way(module, call)
-        yield Caller(Role.HOOK if role is Role.TASK and not is_plain else role, here)
-    elif kind := task_kind(module, call.func):
-        yield Caller(_task_role(kind), here)
-    elif module.qualified(call.func) in ("functools.partial", "builtins.dict") or passed_as == "default_args":
-        yield Site(module, call) if passed_as != "default_args" else Caller(Role.HOOK, here)
-    else:
-        yield Caller(Role.ESCAPE, here)

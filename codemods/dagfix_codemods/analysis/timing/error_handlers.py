@@ -26,7 +26,8 @@ from dagfix_codemods.analysis.index.import_graph import closure
 from dagfix_codemods.analysis.index.project import Module, Project, Site, assume, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import loaders
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of, loads_in

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from dagfix_codemods.analysis.index.control_flow import loops_around, runs_before
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import loaders, loads
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
 

@@ -9,7 +9,9 @@ from dagfix_codemods.airflow.names import DAG_DECORATOR, TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.index.calls import decorator_names, last_name, task_kind_of
 from dagfix_codemods.analysis.index.project import Module, Site, assume, known_answer, mentions, remembered
 from dagfix_codemods.analysis.index.scopes import Function
-from dagfix_codemods.analysis.timing.callers import Role, callers, class_users
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.class_users import class_users
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of
 
 

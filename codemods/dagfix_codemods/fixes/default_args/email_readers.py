@@ -14,7 +14,8 @@ from dagfix_codemods.analysis.index.calls import is_operator_class, last_name, o
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import dag_files_loading
 from dagfix_codemods.analysis.uses.attachments import TEMPLATES
 from dagfix_codemods.analysis.uses.jinja_reads import jinja_on_tasks

@@ -18,7 +18,8 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Def, Function, Symbol
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.mutation import Changes, changes, direct_change

@@ -24,7 +24,9 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, mentions
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Caller, Role, callers, class_users, relatives
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.class_users import class_users, relatives
+from dagfix_codemods.analysis.timing.function_values import Caller, Role
 from dagfix_codemods.analysis.timing.when import builds_graph
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace

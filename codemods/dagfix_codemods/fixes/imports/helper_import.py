@@ -33,7 +33,8 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Package, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running, walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
 from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses

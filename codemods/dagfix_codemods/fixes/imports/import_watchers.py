@@ -16,7 +16,8 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, mentions, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.uses.dynamic_imports import module_tables
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching

@@ -20,8 +20,9 @@ from dagfix_codemods.analysis.index.project import Module, Site, mentions, remem
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import is_near_threads, thread_starter
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.error_handlers import import_handler
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import (
     dag_files_loading,
 )

@@ -22,7 +22,8 @@ from dagfix_codemods.analysis.effects.environment import (
 from dagfix_codemods.analysis.effects.execution import functions_reached
 from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files
 from dagfix_codemods.analysis.uses.temporary_patches import PATCHING_WORDS

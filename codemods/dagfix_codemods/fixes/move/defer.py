@@ -17,7 +17,8 @@ from dagfix_codemods.analysis.effects.purity import is_inert
 from dagfix_codemods.analysis.index.calls import is_self, is_super_call, task_kind, task_kind_of
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.project_tests import tests_mentioning, tests_reaching

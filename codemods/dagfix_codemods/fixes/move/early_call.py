@@ -34,8 +34,9 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import children, walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths, service_function
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.values.kinds import is_immutable
 from dagfix_codemods.causes import Cause

@@ -20,7 +20,8 @@ from dagfix_codemods.analysis.index.control_flow import in_loop, overriding_star
 from dagfix_codemods.analysis.index.project import Definition, Module, Site, assume, remembered
 from dagfix_codemods.analysis.index.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
 from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses

@@ -13,8 +13,9 @@ from dagfix_codemods.analysis.index.control_flow import is_conditional, loops_ar
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.scopes import Comprehension
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.error_handlers import handler_above
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import (
     dag_files_loading,
 )

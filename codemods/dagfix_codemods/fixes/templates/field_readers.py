@@ -12,7 +12,8 @@ from dagfix_codemods.analysis.effects.value_flow import carry, reads_of_attribut
 from dagfix_codemods.analysis.index.calls import callee, is_self, operator_name
 from dagfix_codemods.analysis.index.project import Module, Project, Site
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import (

@@ -34,7 +34,8 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.control_flow import in_loop, runs_before
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
-from dagfix_codemods.analysis.timing.callers import Role, callers, has_unseen_callers
+from dagfix_codemods.analysis.timing.callers import callers, has_unseen_callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import NEVER, When, when
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.containers import ANY, Keys, container_moves, key_taken

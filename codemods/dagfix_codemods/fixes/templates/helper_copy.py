@@ -14,7 +14,8 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import Role, callers
+from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when, when_called
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.edits import CopyFunction, Edit, JoinStrings, Replace, UseTemplate

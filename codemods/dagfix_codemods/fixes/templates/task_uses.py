@@ -25,7 +25,8 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
-from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE, self_reads
+from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE
+from dagfix_codemods.analysis.timing.class_users import self_reads
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, strings, unresolved_attributes

@@ -26,7 +26,8 @@ from dagfix_codemods.analysis.effects.execution import calls_made
 from dagfix_codemods.analysis.effects.handed_over import handed_over, may_hold_session
 from dagfix_codemods.analysis.effects.lookups import direct_lookup, writer_of
 from dagfix_codemods.analysis.effects.purity import effect_in, guessed_call
-from dagfix_codemods.analysis.effects.secrets import leak, secrecy, secrecy_of_result
+from dagfix_codemods.analysis.effects.secrecy import secrecy, secrecy_of_result
+from dagfix_codemods.analysis.effects.secrets import leak
 from dagfix_codemods.analysis.index.calls import (
     callee,
     enclosing_class,

@@ -5,7 +5,8 @@ import textwrap
 import pytest
 
 from dagfix_codemods.airflow.secrets import is_sensitive
-from dagfix_codemods.analysis.effects.secrets import Secrecy, leak
+from dagfix_codemods.analysis.effects.secrecy import Secrecy
+from dagfix_codemods.analysis.effects.secrets import leak
 from dagfix_codemods.analysis.index.project import Site
 from dagfix_codemods.libraries.languages import keeps_secrets
 from dagfix_codemods.settings import Settings

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, wrapped_lookup
-from dagfix_codemods.analysis.effects.secrets import Held, Secrecy, leak, secrecy
+from dagfix_codemods.analysis.effects.secrecy import Held, Secrecy, secrecy
+from dagfix_codemods.analysis.effects.secrets import leak
 from dagfix_codemods.analysis.index.annotations import annotation_around
 from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered

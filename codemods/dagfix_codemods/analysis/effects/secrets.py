@@ -8,41 +8,36 @@ own log, or a login to another system.
 from __future__ import annotations
 
 import ast
-import json
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
 from itertools import chain
 
 from dagfix_codemods.airflow.secrets import (
     PLAIN_CONNECTION_PARTS,
-    holds_secret,
     is_credential_argument,
     is_sensitive,
     names_a_scalar,
 )
+from dagfix_codemods.analysis.effects.caught_errors import caught_anywhere, caught_around, may_quote
 from dagfix_codemods.analysis.effects.changes import origins
 from dagfix_codemods.analysis.effects.execution import functions_run_by
-from dagfix_codemods.analysis.effects.lookups import Lookup
+from dagfix_codemods.analysis.effects.secrecy import Held, Secrecy
 from dagfix_codemods.analysis.effects.value_flow import instances_of, reads_of_attribute, reads_within
 from dagfix_codemods.analysis.index.calls import (
     Callee,
     callee,
     class_of,
     is_overridden,
-    last_name,
     parameter,
     unknown_decorators,
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_frames import possible_texts
-from dagfix_codemods.analysis.timing.call_paths import call_paths
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.class_users import class_users, relatives
 from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
-from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
@@ -51,38 +46,10 @@ from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, 
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.calls import CLIENTS, Does, Effect, Kind, method_does
 
-
-class Secrecy(Enum):
-    WHOLE = auto()
-    #: Decoded JSON that has, or may have, a sensitive key.
-    JSON = auto()
-    #: JSON whose use shows no part to be plain: the export has a secret in it, or its own key is unknown.
-    ANY_JSON = auto()
-    #: A part of decoded JSON under a key that is known not to be sensitive. It may be a section that has one.
-    PART = auto()
-    #: The same, under a key that is one value if the code puts it into text.
-    LIKELY_VALUE = auto()
-    #: An object of the project's with the secret in an attribute. Reads of that are followed by its name.
-    OWNER = auto()
-    #: A list, tuple or dict of such objects.
-    OWNERS = auto()
-
-
-#: A `Kind` is an object that was made with the secret, such as a client.
-Held = Secrecy | Kind
 _PARTS = (Secrecy.PART, Secrecy.LIKELY_VALUE)
 _Next = Iterable[At[Held] | Site]
 
 _FORGETS = ("len", "bool", "int", "float", "sum", "round", "abs", "any", "all", "isinstance", "range")
-#: Their errors name a type at most. Any other call may quote the value that it rejects.
-_NEVER_QUOTES = ("len", "bool", "str", "repr", "isinstance", "any", "all", "dict", "list", "tuple")
-#: Methods of text and containers whose errors quote neither their object nor an argument.
-_METHODS_NEVER_QUOTE = (
-    *("strip", "lstrip", "rstrip", "lower", "upper", "title", "startswith", "endswith", "replace", "join"),
-    *("split", "rsplit", "splitlines", "partition", "rpartition", "removeprefix", "removesuffix", "count"),
-    *("append", "extend", "add", "discard", "update", "setdefault", "get", "copy", "items", "values"),
-    *("digest", "hexdigest", "json"),
-)
 _SHOW_NO_ATTRIBUTES = ("airflow.", "typing.Generic", "typing.Protocol")
 _KEEPS_SHAPE = (
     "json.loads",
@@ -94,7 +61,6 @@ _KEEPS_SHAPE = (
 )
 #: These give a list's items, or a dict's keys, as they were.
 _REGROUPS = ("enumerate", "zip", "tuple", "set", "reversed", "iter", "next", "min", "max")
-_GIVES_THE_ERROR = ("traceback.", "sys.exc_info", "sys.exception")
 _NEEDS_TEXT = ("os.path.", "pathlib.", "datetime.", "pendulum.", "re.")
 _HTTP_VERBS = ("get", "head", "options", "post", "put", "patch", "delete")
 #: What a response or a cursor holds from the other side.
@@ -111,29 +77,6 @@ _ANSWERS = (
 )
 #: What a database's connection holds apart from its login.
 _OF_THE_DRIVER = ("dialect", "driver", "autocommit", "closed")
-
-
-def secrecy(module: Module, found: Lookup) -> Held | None:
-    """What Airflow masks of a look-up's value."""
-    if found.is_connection:
-        return Kind.CONNECTION
-    if UNKNOWN in found.key_text or is_sensitive(found.key_text, module.settings):
-        return Secrecy.WHOLE
-    if found.is_json is False:
-        return None
-    try:
-        shown = json.loads((module.settings.variables or {})[found.key_text])
-    except (KeyError, ValueError):
-        return Secrecy.JSON
-    return Secrecy.ANY_JSON if holds_secret(shown, module.settings) else None
-
-
-def secrecy_of_result(module: Module, call: ast.Call) -> Held | None:
-    """The secret that a call's result may hold, as that of a hook or its method does."""
-    does = call_does(module, call)
-    if does is None or not (does.is_secret or does.gives in (Kind.CONNECTION, Kind.HOOK)):
-        return None
-    return Secrecy.WHOLE if does.is_secret else does.gives
 
 
 def leak(starts: Iterable[Site], held: Held, within: ast.AST | None = None) -> Site | None:
@@ -163,7 +106,7 @@ def _advance(at: At[Held], step: Step) -> _Next:
         return _advance_owner(at, step)
     match step:
         case Step(To.KEY, ast.Subscript()) if held is Secrecy.WHOLE:
-            return _handled(at.site)  # a KeyError quotes it
+            return caught_around(at.site)  # a KeyError quotes it
         case Step(To.TESTED | To.DROPPED) | Step(To.KEY, ast.Subscript()) | Step(To.ENTERED, None):
             return []
         case Step(To.SAME | To.CALLED, ast.expr() as result):
@@ -197,7 +140,7 @@ def _advance(at: At[Held], step: Step) -> _Next:
         case Step(To.RETURNED) | Step(To.UNKNOWN, ast.Yield()):
             return _returned(at)
         case Step(To.UNKNOWN, ast.Raise() | ast.Assert()):
-            return _caught(at.site)
+            return caught_anywhere(at.site)
     return [at.site]
 
 
@@ -289,7 +232,7 @@ def _method(at: At[Held], name: str) -> _Next:
     """Where a secret goes when a method is called on it. `at` is the call."""
     module, call, held = at
     if name == "raise_for_status" and held is Secrecy.WHOLE:
-        return _caught(at.site)
+        return caught_anywhere(at.site)
     if isinstance(held, Secrecy):
         if name in ("get", "pop") and call.args:
             return _item(at, call.args[0])
@@ -299,7 +242,7 @@ def _method(at: At[Held], name: str) -> _Next:
         if name == "keys" or (held in _PARTS and hasattr(str, name)):
             return []
         result = at if held is Secrecy.WHOLE or name == "copy" else at._replace(held=Secrecy.ANY_JSON)
-        return [result, *(_handled(at.site) if _may_quote(module, call, is_argument=False) else ())]
+        return [result, *(caught_around(at.site) if may_quote(module, call, is_argument=False) else ())]
     does = method_does(held, name)
     if does is None:
         return [at._replace(held=Kind.FOREIGN)]  # whatever it gives may hold the secret
@@ -391,38 +334,6 @@ def _returned(at: At[Held]) -> _Next:
             yield at.site
 
 
-def _caught(site: Site) -> Iterator[At[Held]]:
-    """What may give an error that quotes the secret: in the function, in its callers, or in a callback."""
-    project = site.module.project
-    for module, function in call_paths([site])[0]:
-        yield from (At[Held](module, node, Secrecy.WHOLE) for node in _errors_in(module, function))
-    suspects = project.containing('"exception"', "'exception'")
-    for module in project.live_modules(p for p in suspects if project.imports.meet(site.module.path, p)):
-        for node in strings(module).get("exception", ()):
-            taken = [step for step in steps(module, node) if step.to in (To.KEY, To.ARGUMENT)]
-            yield from (At[Held](module, step.node, Secrecy.WHOLE) for step in taken)
-
-
-def _handled(site: Site) -> Iterator[At[Held]]:
-    """What gives the error of a computation, in each `try` round it or round a call that leads to it."""
-    for module, node in call_paths([site])[1]:
-        for block, child in module.scopes.ancestors(node):
-            if isinstance(block, (ast.Try, ast.TryStar)) and child in block.body:
-                yield from (At[Held](module, error, Secrecy.WHOLE) for error in _errors_in(module, block))
-
-
-@remembered
-def _errors_in(module: Module, function: ast.AST) -> list[ast.expr]:
-    """The expressions of a function that give a caught error."""
-    found: list[ast.expr] = []
-    for node in walk(function):
-        if type(node) is ast.ExceptHandler and (symbol := module.scopes.symbol_of.get(node)):
-            found += symbol.reads
-        elif type(node) is ast.Call and module.qualified(node.func).startswith(_GIVES_THE_ERROR):
-            found.append(node)
-    return found
-
-
 def _passed(at: At[Held], step: Step) -> _Next:
     module, call, held = at.module, step.node, at.held
     does = _unlisted_request(module, call) or call_does(module, call)
@@ -441,8 +352,8 @@ def _passed(at: At[Held], step: Step) -> _Next:
         results = list(_computed(At(module, call, held), does))
         # A cast of a section fails on its type alone.
         is_looked_at = held is Secrecy.WHOLE or (isinstance(held, Secrecy) and (results or does.changes))
-        may_quote = is_looked_at and _may_quote(module, call, is_argument=True)
-        return [*results, *(_handled(Site(module, call)) if may_quote else ())]
+        is_quoted = is_looked_at and may_quote(module, call, is_argument=True)
+        return [*results, *(caught_around(Site(module, call)) if is_quoted else ())]
     if does and does.effect is Effect.LOGS:
         from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few secrets are logged
 
@@ -452,28 +363,16 @@ def _passed(at: At[Held], step: Step) -> _Next:
     if does and (does.effect is Effect.CONNECTS or does.gives is Kind.RESPONSE):
         is_in_url = isinstance(step.name, int) or step.name in ("url", "params", "**")
         is_request = does.gives is Kind.RESPONSE
-        errors = _caught(Site(module, call)) if is_in_url or step.name == "headers" else ()
+        errors = caught_anywhere(Site(module, call)) if is_in_url or step.name == "headers" else ()
         # An answer may repeat its URL, as a link to the next page does.
         answer = Secrecy.WHOLE if is_request and is_in_url and held is Secrecy.WHOLE else does.gives
         return [At(module, call, answer), *errors] if answer else errors
     if isinstance(step.name, str) and is_credential_argument(step.name, module.settings):
         return [] if does and does.what else [At(module, call, Kind.FOREIGN)]
     if does and does.effect is Effect.READS:
-        errors = _handled(Site(module, call)) if held is Secrecy.WHOLE else ()
+        errors = caught_around(Site(module, call)) if held is Secrecy.WHOLE else ()
         return [At(module, call, Secrecy.WHOLE), *errors]
     return [at.site]
-
-
-def _may_quote(module: Module, call: ast.Call, *, is_argument: bool) -> bool:
-    """Whether the error of a call that only computes may quote an argument, or else the method's object."""
-    if name := module.qualified(call.func):
-        return name.removeprefix("builtins.") not in _NEVER_QUOTES
-    match call:
-        case ast.Call(ast.Attribute(_, "format")):
-            return not is_argument
-        case ast.Call(ast.Attribute(_, "encode"), [] | [ast.Constant("utf-8" | "utf8" | "UTF-8")], []):
-            return False
-    return last_name(call.func) not in _METHODS_NEVER_QUOTE
 
 
 def _taken_by(target: Callee, step: Step, held: Held) -> _Next:

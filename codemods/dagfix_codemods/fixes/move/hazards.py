@@ -17,13 +17,8 @@ from dagfix_codemods.analysis.effects.io import io_of
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, writer_of
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
 from dagfix_codemods.analysis.effects.purity import guessed_call
-from dagfix_codemods.analysis.effects.secrets import (
-    Held,
-    Secrecy,
-    leak,
-    secrecy,
-    secrecy_of_result,
-)
+from dagfix_codemods.analysis.effects.secrecy import Held, Secrecy, secrecy, secrecy_of_result
+from dagfix_codemods.analysis.effects.secrets import leak
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function

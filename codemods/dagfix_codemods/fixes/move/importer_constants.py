@@ -11,7 +11,7 @@ import ast
 import re
 
 from dagfix_codemods.analysis.effects.lookups import Lookup
-from dagfix_codemods.analysis.effects.secrets import secrecy
+from dagfix_codemods.analysis.effects.secrecy import secrecy
 from dagfix_codemods.analysis.index.project import Module, Project, Site, mentions, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol, bound_name
 from dagfix_codemods.analysis.timing.error_handlers import import_handler

@@ -11,7 +11,7 @@ from itertools import product
 from dagfix_codemods.airflow.secrets import PLAIN_CONNECTION_PARTS, is_sensitive, names_a_scalar
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.other_fetches import keys_of
-from dagfix_codemods.analysis.effects.secrets import Secrecy, secrecy
+from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.uses.attachments import TEMPLATES
 from dagfix_codemods.analysis.uses.receivers import strings

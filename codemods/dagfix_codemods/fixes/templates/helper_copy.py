@@ -8,7 +8,8 @@ from collections.abc import Mapping
 
 from dagfix_codemods.analysis.effects.execution import calls_made, io_made
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
-from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, secrecy
+from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
+from dagfix_codemods.analysis.effects.secrets import leak
 from dagfix_codemods.analysis.index.calls import callee, defaults
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from dagfix_codemods.airflow.secrets import is_credential_argument
 from dagfix_codemods.analysis.dags.tasks import Task, task_made
-from dagfix_codemods.analysis.effects.secrets import Secrecy, leak, leak_in_function
+from dagfix_codemods.analysis.effects.secrecy import Secrecy
+from dagfix_codemods.analysis.effects.secrets import leak, leak_in_function
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
 from dagfix_codemods.analysis.index.calls import Callee, argument, is_self
 from dagfix_codemods.analysis.index.project import Site

@@ -68,8 +68,8 @@ _QUERY_ARGUMENTS = (
     *("coerce_float", "project", "project_id", "location", "dialect", "credentials", "timeout", "df_type"),
 )
 #: SQLite's URIs that open only what is there.
-_NO_NEW_FILE = r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)"
-_FILE_DATABASE = regex(r"""\b(?:sqlite|duckdb)(?:\+\w+)?(?::/|_default|["'])|(?:Sqlite|DuckDB)Hook""")
+OPENS_NO_NEW_FILE = r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)"
+FILE_DATABASE = regex(r"""\b(?:sqlite|duckdb)(?:\+\w+)?(?::/|_default|["'])|(?:Sqlite|DuckDB)Hook""")
 _OPENS = (Effect.CONNECTS, Effect.READS)
 _NEED_NO_DATABASE = ("get_connection", "get_uri", "get_sqlalchemy_engine")
 _TARGETS = ("file", "stream", "data", "path_or_buf", "buf")
@@ -107,33 +107,13 @@ def _may_create_file(module: Module, call: ast.Call) -> bool:
     naming = project.search(_names_file_database, _names_file_database)
     if not any(project.imports.meet(path, module.path) for path in naming):
         return False
-    return _may_be_file(Value(module, database))
+    from dagfix_codemods.analysis.values.database_files import may_be_file  # few projects name one
+
+    return may_be_file(Value(module, database))
 
 
 def _names_file_database(text: str) -> bool:
-    return ("qlite" in text or "uck" in text) and _FILE_DATABASE.search(text) is not None
-
-
-def _may_be_file(database: Value) -> bool:
-    """Whether an engine, a hook or a URL is not shown to lead to a server, to memory or to an open file."""
-    module, node, _ = found = resolve(database)
-    if isinstance(node, ast.Name) and (binding := binding_at(module, node)):
-        return not isinstance(module.parents[binding], ast.withitem)  # an open connection
-    if not isinstance(node, ast.Call):
-        url = known_text(module, node) if isinstance(node, ast.expr) else UNKNOWN
-        scheme, _, place = url.partition("://")
-        is_file = UNKNOWN in scheme or scheme.startswith(("sqlite", "duckdb"))
-        return is_file and (UNKNOWN in scheme or not re.search(f"^(?:/|/:memory:)?$|{_NO_NEW_FILE}", place))
-    own, name = module.defined_as(node.func), module.qualified(node.func)
-    if name.endswith("create_engine"):
-        url_given = argument(node, "url", 0)
-        return url_given is None or _may_be_file(found.at(url_given))
-    classes = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [name]
-    if any(each.endswith("Hook") for each in classes):
-        return any(map(_FILE_DATABASE.search, classes))
-    does = call_does(module, node)
-    is_open = does and does.gives is Kind.DATABASE and not last_name(node.func).endswith("engine")
-    return not is_open
+    return ("qlite" in text or "uck" in text) and FILE_DATABASE.search(text) is not None
 
 
 def _row(module: Module, call: ast.Call) -> Does | None:
@@ -213,7 +193,7 @@ def _holds(module: Module, call: ast.Call, needs: Needs) -> bool:
             place = known_text(module, given_as) if given_as else ""
             flag = argument(call, "uri") or argument(call, "read_only", 1)
             is_set = flag is not None and constant(Value(module, flag)) is True
-            is_there = is_set and (not argument(call, "uri") or re.search(_NO_NEW_FILE, place))
+            is_there = is_set and (not argument(call, "uri") or re.search(OPENS_NO_NEW_FILE, place))
             return not place or place.startswith((":memory:", "md:")) or bool(is_there)
         case Needs.TWO_ARGUMENTS:
             return len(call.args) > 1 or bool(call.keywords)

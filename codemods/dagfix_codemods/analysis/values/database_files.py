@@ -1,0 +1,43 @@
+"""Whether an engine, a hook or a URL may lead to a SQLite or DuckDB file, which connecting creates."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from dagfix_codemods.analysis.index.calls import (
+    argument,
+    last_name,
+    lineage,
+)
+from dagfix_codemods.analysis.index.control_flow import binding_at
+from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
+from dagfix_codemods.analysis.values.kinds import FILE_DATABASE, OPENS_NO_NEW_FILE, call_does
+from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.libraries.calls import (
+    Kind,
+)
+
+
+def may_be_file(database: Value) -> bool:
+    """Whether an engine, a hook or a URL is not shown to lead to a server, to memory or to an open file."""
+    module, node, _ = found = resolve(database)
+    if isinstance(node, ast.Name) and (binding := binding_at(module, node)):
+        return not isinstance(module.parents[binding], ast.withitem)  # an open connection
+    if not isinstance(node, ast.Call):
+        url = known_text(module, node) if isinstance(node, ast.expr) else UNKNOWN
+        scheme, _, place = url.partition("://")
+        is_file = UNKNOWN in scheme or scheme.startswith(("sqlite", "duckdb"))
+        return is_file and (
+            UNKNOWN in scheme or not re.search(f"^(?:/|/:memory:)?$|{OPENS_NO_NEW_FILE}", place)
+        )
+    own, name = module.defined_as(node.func), module.qualified(node.func)
+    if name.endswith("create_engine"):
+        url_given = argument(node, "url", 0)
+        return url_given is None or may_be_file(found.at(url_given))
+    classes = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [name]
+    if any(each.endswith("Hook") for each in classes):
+        return any(map(FILE_DATABASE.search, classes))
+    does = call_does(module, node)
+    is_open = does and does.gives is Kind.DATABASE and not last_name(node.func).endswith("engine")
+    return not is_open

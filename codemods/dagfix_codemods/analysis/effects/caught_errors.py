@@ -6,9 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.analysis.effects.secrecy import Held, Secrecy
-from dagfix_codemods.analysis.index.calls import (
-    last_name,
-)
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths

@@ -6,10 +6,7 @@ import ast
 import json
 from enum import Enum, auto
 
-from dagfix_codemods.airflow.secrets import (
-    holds_secret,
-    is_sensitive,
-)
+from dagfix_codemods.airflow.secrets import holds_secret, is_sensitive
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.index.project import Module
 from dagfix_codemods.analysis.values.kinds import call_does

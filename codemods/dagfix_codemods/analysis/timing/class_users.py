@@ -1,23 +1,14 @@
-"""The code that can get at a class or its instances: its calls, its relatives, `self`, and attribute reads."""
+"""The code that can get at a class or an instance: its calls, its relatives, `self` and attribute reads."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
 
-from dagfix_codemods.analysis.index.calls import (
-    Lineage,
-    is_self,
-    is_super_call,
-    lineage,
-    methods_of,
-)
+from dagfix_codemods.analysis.index.calls import Lineage, is_self, is_super_call, lineage, methods_of
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Function, Symbol
-from dagfix_codemods.analysis.timing.function_values import (
-    Caller,
-    Role,
-)
+from dagfix_codemods.analysis.timing.function_values import Caller, Role
 from dagfix_codemods.analysis.uses.uses import live_uses
 
 

@@ -5,18 +5,12 @@ from __future__ import annotations
 import ast
 import re
 
-from dagfix_codemods.analysis.index.calls import (
-    argument,
-    last_name,
-    lineage,
-)
+from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.control_flow import binding_at
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
 from dagfix_codemods.analysis.values.kinds import FILE_DATABASE, OPENS_NO_NEW_FILE, call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.libraries.calls import (
-    Kind,
-)
+from dagfix_codemods.libraries.calls import Kind
 
 
 def may_be_file(database: Value) -> bool:

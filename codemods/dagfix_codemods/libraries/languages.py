@@ -1,4 +1,4 @@
-"""Which SQL statements and shell commands are known only to read, or to keep a secret."""
+"""Which SQL statements, database URLs and shell commands are known only to read, or to keep a secret."""
 
 from __future__ import annotations
 
@@ -6,6 +6,11 @@ import re
 
 from dagfix_codemods.regex import regex
 
+#: How code names a database that is a file: by a URL, a driver, Airflow's default connection or a hook.
+FILE_DATABASE = regex(r"""\b(?:sqlite|duckdb)(?:\+\w+)?(?::/|_default|["'])|(?:Sqlite|DuckDB)Hook""")
+#: SQLite's URIs that open only what is there.
+OPENS_NO_NEW_FILE = regex(r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)")
+_FROM_TABLE = regex(r"""(?i)\s*select\b[^']*?\bfrom\s+"?(?!sqlite_|pragma_|duckdb_)\w++(?!\s*[(.])""")
 #: Programs, with their first argument where that matters, that only report.
 _READING_COMMANDS = (
     *("echo", "cat", "ls", "pwd", "whoami", "id", "uname", "nproc", "which", "wc", "head"),
@@ -33,6 +38,11 @@ _BEFORE_BRACKET = """
     distinct count min max sum avg coalesce cast lower upper trim length round concat extract date date_trunc
     to_char nullif array_agg string_agg row_number rank now varchar numeric decimal
 """
+
+
+def needs_a_table(sql: str) -> bool:
+    """Whether a query fails on a new, empty database."""
+    return _FROM_TABLE.match(sql) is not None
 
 
 def is_reading_sql(text: str) -> bool:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from dagfix_codemods.analysis.index.calls import argument, last_name, lineage
 from dagfix_codemods.analysis.index.control_flow import binding_at
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
-from dagfix_codemods.analysis.values.kinds import FILE_DATABASE, OPENS_NO_NEW_FILE, call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.libraries.calls import Kind
+from dagfix_codemods.libraries.languages import FILE_DATABASE, OPENS_NO_NEW_FILE
+
+_IN_MEMORY = ("", "/", "/:memory:")
+_GIVE_A_CONNECTION = ("connect", "raw_connection", "get_conn")
 
 
 def may_be_file(database: Value) -> bool:
@@ -21,10 +22,8 @@ def may_be_file(database: Value) -> bool:
     if not isinstance(node, ast.Call):
         url = known_text(module, node) if isinstance(node, ast.expr) else UNKNOWN
         scheme, _, place = url.partition("://")
-        is_file = UNKNOWN in scheme or scheme.startswith(("sqlite", "duckdb"))
-        return is_file and (
-            UNKNOWN in scheme or not re.search(f"^(?:/|/:memory:)?$|{OPENS_NO_NEW_FILE}", place)
-        )
+        is_file = scheme.startswith(("sqlite", "duckdb")) and place not in _IN_MEMORY
+        return UNKNOWN in scheme or (is_file and not OPENS_NO_NEW_FILE.search(place))
     own, name = module.defined_as(node.func), module.qualified(node.func)
     if name.endswith("create_engine"):
         url_given = argument(node, "url", 0)
@@ -32,6 +31,4 @@ def may_be_file(database: Value) -> bool:
     classes = lineage(*own).outside if own and isinstance(own.node, ast.ClassDef) else [name]
     if any(each.endswith("Hook") for each in classes):
         return any(map(FILE_DATABASE.search, classes))
-    does = call_does(module, node)
-    is_open = does and does.gives is Kind.DATABASE and not last_name(node.func).endswith("engine")
-    return not is_open
+    return last_name(node.func) not in _GIVE_A_CONNECTION  # its file is there by then

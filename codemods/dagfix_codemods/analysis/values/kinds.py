@@ -40,9 +40,14 @@ from dagfix_codemods.libraries.calls import (
     guess,
     method_does,
 )
-from dagfix_codemods.libraries.languages import is_reading_command, is_reading_sql
+from dagfix_codemods.libraries.languages import (
+    FILE_DATABASE,
+    OPENS_NO_NEW_FILE,
+    is_reading_command,
+    is_reading_sql,
+    needs_a_table,
+)
 from dagfix_codemods.libraries.packages import heavy_package
-from dagfix_codemods.regex import regex
 
 _CONFIGURED = Does(Effect.CONNECTS, Kind.CLIENT, "call does I/O")
 _CONTAINERS = ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp
@@ -67,9 +72,6 @@ _QUERY_ARGUMENTS = (
     ),
     *("coerce_float", "project", "project_id", "location", "dialect", "credentials", "timeout", "df_type"),
 )
-#: SQLite's URIs that open only what is there.
-OPENS_NO_NEW_FILE = r"^file::memory:|[?&]mode=(?:ro|rw|memory)(?:&|$)"
-FILE_DATABASE = regex(r"""\b(?:sqlite|duckdb)(?:\+\w+)?(?::/|_default|["'])|(?:Sqlite|DuckDB)Hook""")
 _OPENS = (Effect.CONNECTS, Effect.READS)
 _NEED_NO_DATABASE = ("get_connection", "get_uri", "get_sqlalchemy_engine")
 _TARGETS = ("file", "stream", "data", "path_or_buf", "buf")
@@ -107,6 +109,9 @@ def _may_create_file(module: Module, call: ast.Call) -> bool:
     naming = project.search(_names_file_database, _names_file_database)
     if not any(project.imports.meet(path, module.path) for path in naming):
         return False
+    sql = argument(call, "sql", 0)
+    if name.endswith("_table") or (sql and needs_a_table(known_text(module, sql))):
+        return False  # it works only on a file that is there already
     from dagfix_codemods.analysis.values.database_files import may_be_file  # few projects name one
 
     return may_be_file(Value(module, database))
@@ -193,7 +198,7 @@ def _holds(module: Module, call: ast.Call, needs: Needs) -> bool:
             place = known_text(module, given_as) if given_as else ""
             flag = argument(call, "uri") or argument(call, "read_only", 1)
             is_set = flag is not None and constant(Value(module, flag)) is True
-            is_there = is_set and (not argument(call, "uri") or re.search(OPENS_NO_NEW_FILE, place))
+            is_there = is_set and (not argument(call, "uri") or OPENS_NO_NEW_FILE.search(place))
             return not place or place.startswith((":memory:", "md:")) or bool(is_there)
         case Needs.TWO_ARGUMENTS:
             return len(call.args) > 1 or bool(call.keywords)

@@ -1,12 +1,11 @@
 from airflow import DAG
 from airflow.decorators import task
-from airflow.providers.sqlite.hooks.sqlite import SqliteHook
-
-hook = SqliteHook(sqlite_conn_id="store")
+from airflow.hooks.base import BaseHook
 
 
 @task
 def total():
+    hook = BaseHook.get_connection("store").get_hook()
     rows = hook.get_records("select 1 union select 2")
 
     return len(rows)

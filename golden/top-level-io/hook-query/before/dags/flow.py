@@ -1,8 +1,8 @@
 from airflow import DAG
 from airflow.decorators import task
-from airflow.providers.sqlite.hooks.sqlite import SqliteHook
+from airflow.hooks.base import BaseHook
 
-hook = SqliteHook(sqlite_conn_id="store")
+hook = BaseHook.get_connection("store").get_hook()
 rows = hook.get_records("select 1 union select 2")
 
 

@@ -189,6 +189,7 @@ def test_so_may_a_hook(use):
     [
         ("ProcessPoolExecutor().submit(run, self)", False),
         ("runner.run_all(jobs=[self])", False),
+        ("ProcessPoolExecutor().submit(run, context['task'])", False),
         ("run(self)", True),
         ("self.log.info('%s', self)", True),
         ("self.render_template(self, context)", True),
@@ -201,6 +202,13 @@ def test_so_may_an_operator_unless_airflow_is_given_it(use, is_fixed):
         f"class Job(BaseOperator):{FETCHES}    def execute(self, context):\n        {use}\nJob(task_id='a')"
     )
     assert verdict(top, "pass", helper="") in (("fixed", "early") if is_fixed else ("other-process",))
+
+
+def test_a_helper_may_call_an_operator_s_method_under_a_handler():
+    top = f"{AIRFLOW_BASES}{ZONE}\nclass Job(BaseOperator):{FETCHES}"
+    top += "    def execute(self, context):\n        return helper.attempt(self)\nJob(task_id='a')"
+    result = outcome(IMPORTS + top, "pass", {"dags/helper.py": HELPER}, rules=LOOK_UPS)
+    assert "before the work starts" in result.changes["dags/flow.py"].partition("def execute")[2]
 
 
 def test_an_instance_in_threads_is_served_before_they_start():

@@ -13,6 +13,7 @@ from dagfix_codemods.analysis.index.calls import (
     class_of,
     decorator_name,
     enclosing_class,
+    is_operator_class,
     is_super_call,
     last_name,
     lineage,
@@ -23,6 +24,7 @@ from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, callers
 from dagfix_codemods.analysis.timing.class_users import relatives
 from dagfix_codemods.analysis.timing.function_values import Role, callers_of_value
+from dagfix_codemods.analysis.uses.receivers import from_context
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
@@ -65,6 +67,8 @@ def handed_over(module: Module, function: Function) -> dict[Runs, Site]:
 def instance_escapes(module: Module, owner: ast.ClassDef) -> list[tuple[Runs, Site]]:
     """Where an instance goes to code that we cannot read, which may call it or any of its methods."""
     starts = [At[Keys](*site, ()) for site in instances_of(module, owner)]
+    if is_operator_class(module, owner):
+        starts += (At[Keys](module, node, ()) for node in from_context(module, "task"))
     return list(trace(starts, _follow_instance))
 
 

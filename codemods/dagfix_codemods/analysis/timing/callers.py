@@ -168,9 +168,15 @@ def _method_callers(module: Module, owner: ast.ClassDef, name: str) -> Iterator[
         receiver = Site(user, inside) if inside else class_of(user, node.value)
         if receiver is None:
             is_user = user is module or user.path in module.project.imports.dependents(module.path)
-            if operator or user.qualified(node.value):
+            value = Site(user, node.value)
+            if user.qualified(node.value):
                 continue
-            if is_user or _may_be_instance(module, owner, Site(user, node.value)):
+            # Airflow has an operator, so of your own code only a helper that is handed it may call this.
+            if (
+                _is_handed(module, owner, value)
+                if operator
+                else is_user or _may_be_instance(module, owner, value)
+            ):
                 yield Caller(Role.NAMESAKE, Site(user, node))
         elif receiver in classes or here in lineage(*receiver).own:
             yield from (
@@ -205,6 +211,11 @@ def _may_be_instance(module: Module, owner: ast.ClassDef, value: Site) -> bool:
         return False
     known, is_lost = _instance_reads(module, owner)
     return value in known or (is_lost and not _is_made_outside(value, set()))
+
+
+def _is_handed(module: Module, owner: ast.ClassDef, value: Site) -> bool:
+    """Whether source shows the way of an instance to an expression."""
+    return kind_of(*value) is None and value in _instance_reads(module, owner)[0]
 
 
 def _is_made_outside(value: Site, seen: set[Site]) -> bool:

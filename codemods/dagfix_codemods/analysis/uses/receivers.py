@@ -36,6 +36,7 @@ from dagfix_codemods.analysis.index.project import (
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import children, walk
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, string, turns
+from dagfix_codemods.analysis.values.steps import To, steps
 from dagfix_codemods.analysis.values.text import may_equal
 from dagfix_codemods.libraries.calls import MUTATORS
 from dagfix_codemods.libraries.loaders import loader_named
@@ -105,6 +106,17 @@ def attribute_reads(module: Module, name: str) -> list[ast.expr]:
     )
     spelt = (*unresolved_attributes(module, name), *by_string, *computed, *format_fields(module, name))
     return [*spelt, *by_path, *by_any_name]
+
+
+def from_context(module: Module, key: str) -> Iterator[ast.expr]:
+    """What may give an item of a task's context: by its key, as an attribute, or as a parameter."""
+    yield from unresolved_attributes(module, key)
+    for text in strings(module).get(key, ()) if mentions(module, (f'"{key}"', f"'{key}'")) else ():
+        for node in (step.node for step in steps(module, text) if step.to in (To.KEY, To.ARGUMENT)):
+            if isinstance(node, ast.Subscript) or last_name(getattr(node, "func", node)) == "get":
+                yield node
+    for symbol in (scope.symbols.get(key) for scope in module.scopes.of.values()):
+        yield from symbol.reads if symbol and ast.arg in map(type, symbol.bindings) else ()
 
 
 def may_be_named(module: Module, key: ast.expr, name: str) -> bool:

@@ -14,7 +14,7 @@ from dagfix_codemods.analysis.index.calls import Callee, argument, is_self
 from dagfix_codemods.analysis.index.project import Site
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.receivers import strings
+from dagfix_codemods.analysis.uses.receivers import from_context, strings
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import command_text
@@ -22,7 +22,7 @@ from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.flow import Sink
-from dagfix_codemods.fixes.templates.task_uses import from_context, use_of_whole
+from dagfix_codemods.fixes.templates.task_uses import use_of_whole
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
 from dagfix_codemods.libraries.languages import keeps_secrets
 from dagfix_codemods.model import Refusal

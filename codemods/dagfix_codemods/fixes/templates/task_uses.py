@@ -29,7 +29,7 @@ from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE
 from dagfix_codemods.analysis.timing.class_users import self_reads
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
-from dagfix_codemods.analysis.uses.receivers import attribute_reads, strings, unresolved_attributes
+from dagfix_codemods.analysis.uses.receivers import attribute_reads, from_context, unresolved_attributes
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
@@ -154,17 +154,6 @@ def own_tasks(module: Module) -> Iterator[ast.expr]:
     for owner in module.scopes.of:
         if isinstance(owner, ast.ClassDef) and is_operator_class(module, owner):
             yield from (node for home, node in self_reads(module, owner) if home is module)
-
-
-def from_context(module: Module, key: str) -> Iterator[ast.expr]:
-    """What may give an item of a task's context: by its key, as an attribute, or as a parameter."""
-    yield from unresolved_attributes(module, key)
-    for text in strings(module).get(key, ()):
-        for node in (step.node for step in steps(module, text) if step.to in (To.KEY, To.ARGUMENT)):
-            if isinstance(node, ast.Subscript) or last_name(getattr(node, "func", node)) == "get":
-                yield node
-    for symbol in (scope.symbols.get(key) for scope in module.scopes.of.values()):
-        yield from symbol.reads if symbol and ast.arg in map(type, symbol.bindings) else ()
 
 
 def _dag_names(module: Module) -> Iterator[Symbol]:

@@ -37,7 +37,7 @@ class Attachments(Mapping[str, str]):
     def __getitem__(self, path: str) -> str:
         if (text := self._texts[path]) is None:
             limit = MAX_SEARCHED_BYTES if path.endswith(RUNS_PYTHON) else MAX_FILE_BYTES
-            text = self._texts[path] = _code(path, read_bytes(self._root / path, limit))
+            text = self._texts[path] = _code(path, read_bytes(f"{self._root}/{path}", limit))
         return text
 
 

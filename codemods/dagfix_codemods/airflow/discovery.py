@@ -54,6 +54,7 @@ class Layout:
         self._paths = paths
         self._text = text
         self._settings = settings
+        self._homes: dict[str, str | None] = {}
         self._scanned: dict[str, bool] = {}
         self._tests: dict[str, bool] = {}
         self._defining: dict[str, bool] = {}
@@ -84,7 +85,9 @@ class Layout:
         return tuple(sorted(found)) or ("",)
 
     def dag_folder(self, path: str) -> str | None:
-        return next((folder for folder in folders_above(path) if folder in self.dag_folders), None)
+        if path not in self._homes:
+            self._homes[path] = next((each for each in folders_above(path) if each in self.dag_folders), None)
+        return self._homes[path]
 
     @cached_property
     def scanned(self) -> list[str]:

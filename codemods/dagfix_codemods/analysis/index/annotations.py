@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.index.project import Module, remembered
+from dagfix_codemods.analysis.index.project import Module, lasting, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 
@@ -19,6 +19,7 @@ class Annotation(NamedTuple):
     owner: Def | ast.AnnAssign
 
 
+@lasting
 def annotation_around(module: Module, node: ast.AST) -> Annotation | None:
     for parent, child in module.scopes.ancestors(node):
         if isinstance(parent, ast.arg):

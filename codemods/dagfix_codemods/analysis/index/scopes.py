@@ -83,7 +83,7 @@ class Scopes:
         self.calls_in: defaultdict[Function | None, list[ast.Call]] = defaultdict(list)
         self.attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self.imports: list[ast.Import | ast.ImportFrom] = []
-        #: Every dict display, set display and binary operation, by its class.
+        #: Every dict display, set display, binary operation and `if`, by its class.
         self.nodes: dict[type, list[Any]] = {kind: [] for kind in _LISTED}
         self.symbol_of: dict[ast.AST, Symbol] = {}
         #: Reads of names that the file does not bind: builtins, star imports and mistakes.
@@ -280,7 +280,7 @@ class Scopes:
 
 
 _COMMONEST = ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.Load
-_LISTED = frozenset({ast.Dict, ast.Set, ast.BinOp})
+_LISTED = frozenset({ast.Dict, ast.Set, ast.BinOp, ast.If})
 _IMPORTS = frozenset({ast.Import, ast.ImportFrom})
 _DEFINITIONS = _FUNCTIONS | {ast.ClassDef}
 _COMPREHENSIONS = frozenset({ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp})

@@ -7,8 +7,9 @@ from enum import Flag, auto
 
 from dagfix_codemods.airflow.names import DAG_DECORATOR, TASK_GROUP_DECORATOR
 from dagfix_codemods.analysis.index.calls import decorator_names, last_name, task_kind_of
-from dagfix_codemods.analysis.index.project import Module, Site, assume, known_answer, mentions, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, assume, known_answer, lasting, remembered
 from dagfix_codemods.analysis.index.scopes import Function
+from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.class_users import class_users
 from dagfix_codemods.analysis.timing.function_values import Role
@@ -27,7 +28,6 @@ class When(Flag):
     OUTSIDE = auto()
 
 
-_GUARDS = ("__main__", "TYPE_CHECKING")
 NEVER = When(0)
 MAYBE_PARSE = When.PARSE | When.UNKNOWN
 _OF_ROLE = {Role.TASK: When.TASK, Role.HOOK: When.TASK, Role.ISOLATED: When.ISOLATED}
@@ -50,14 +50,20 @@ def builds_graph(module: Module, function: Function) -> bool:
 
 def never_runs_in_airflow(module: Module, node: ast.AST) -> bool:
     """Whether a node is under `if __name__ == "__main__"` or `if TYPE_CHECKING`."""
-    for parent, child in module.scopes.ancestors(node) if mentions(module, _GUARDS) else ():
-        if type(parent) is ast.If and child is not parent.test and child not in parent.orelse:
-            match parent.test:
-                case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-                    return True
-                case test if last_name(test) == "TYPE_CHECKING":
-                    return True
-    return False
+    return node in _guarded(module)
+
+
+@lasting
+def _guarded(module: Module) -> set[ast.AST]:
+    blocks = (each.body for each in module.scopes.nodes[ast.If] if _is_guard(each.test))
+    return {node for block in blocks for statement in block for node in walk(statement)}
+
+
+def _is_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return last_name(test) == "TYPE_CHECKING"
 
 
 def _owner(module: Module, node: ast.AST) -> When | Function:

@@ -72,9 +72,11 @@ class ProjectTest:
         return [Site(m, node) for m in self.modules for node in find(m) if self.includes(m, node)]
 
     def includes(self, module: Module, node: ast.AST) -> bool:
+        if module.path == self.path:
+            return True
         while module.parents[node] is not module.tree:
             node = module.parents[node]
-        return module.path == self.path or Site(module, node) in self.code
+        return (module, node) in self.code
 
     @cached_property
     def bags(self) -> list[Site]:

@@ -78,8 +78,14 @@ def may_equal(pattern: str, text: str) -> bool:
     if pattern == text:
         return True
     pattern, text = (pattern, text) if UNKNOWN in pattern else (text, pattern)
-    pieces = pattern.split(UNKNOWN)
-    # The first test spares compiling most patterns.
-    return all(piece in text for piece in pieces) and bool(
-        re.fullmatch(".*".join(map(re.escape, pieces)), text, re.DOTALL)
-    )
+    if UNKNOWN not in pattern:
+        return False
+    first, *middle, last = pattern.split(UNKNOWN)
+    if not text.startswith(first):
+        return False
+    rest = text[len(first) :]
+    for piece in filter(None, middle):
+        _, found, rest = rest.partition(piece)
+        if not found:
+            return False
+    return rest.endswith(last)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dagfix_codemods.analysis.cost.imports import import_of
 from dagfix_codemods.analysis.index.annotations import annotation_around, quoted_names
 from dagfix_codemods.analysis.index.calls import operator_name, passed_to
-from dagfix_codemods.analysis.index.project import Module, Site
+from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.libraries.packages import imported_for_effect, names_registered_by
@@ -64,6 +64,7 @@ def task_callable(module: Module, read: ast.expr) -> ast.expr | None:
     return read if call and way == CALLABLE and module.qualified(call.func) in _CALLERS else None
 
 
+@remembered
 def is_read_on_import(module: Module, alias: ast.alias) -> bool:
     """Whether the file's top level uses an imported name in a way that no fix changes. A cheap filter."""
     symbol = module.scopes.symbol_of.get(alias)

@@ -4,7 +4,7 @@ import pytest
 
 from dagfix_codemods.analysis.index.control_flow import in_loop, is_conditional, runs_before
 from dagfix_codemods.analysis.values.evaluate import known_text
-from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from tests.support.snippet import find, module_of
 
 
@@ -62,3 +62,22 @@ def test_loops_and_branches(code, looped, conditional):
 def test_runs_before(code, is_before):
     module = module_of(code)
     assert runs_before(module, find(module, "a"), find(module, "b")) == is_before
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "fits"),
+    [
+        ("a?", "abc", True),
+        ("?b?", "abc", True),
+        ("a??c", "ac", True),
+        ("?", "two\nlines", True),
+        ("ab?bc", "abc", False),
+        ("?c?b?", "abc", False),
+        ("?b?b", "ab", False),
+        ("b?", "abc", False),
+        ("a.c", "abc", False),
+    ],
+)
+def test_partly_known_text_may_equal_what_fills_its_gaps(pattern, text, fits):
+    pattern = pattern.replace("?", UNKNOWN)
+    assert (may_equal(pattern, text), may_equal(text, pattern)) == (fits, fits)

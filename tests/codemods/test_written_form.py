@@ -34,6 +34,7 @@ def fixed(files, **settings):
         ("TYPE", "", "return TYPE", "type_value"),
         ("ZONE", "", "return f'{ZONE=}'", "ZONE"),
         ("ZONE", "", "return ZONE, load().query(Variable.get('rule'))", "ZONE"),
+        ("ZONE", "def rows(db, table): return db.query(table)", "return ZONE, load(1)", "zone"),
         ("ZONE", "import acme; RULE = 'area is ZONE'", "return ZONE, acme.keep(RULE)", "ZONE"),
         ("ZONE", "import acme; RULE = 'area is north'", "return ZONE, acme.keep(RULE)", "zone"),
     ],
@@ -42,6 +43,16 @@ def test_a_constant_that_moves_into_a_task_gets_a_locals_name(name, top, body, l
     text = fixed({"dags/flow.py": flow(f"{top}\n{name} = Variable.get('zone')", body)})["dags/flow.py"]
     assert f"\n    {local} = Variable.get('zone')\n" in text
     assert f"\n    {body.replace(name, local)}\n" in text
+
+
+def test_a_hoisted_look_up_joins_the_constants_above_its_function():
+    factory = (
+        "def make(name):\n    BashOperator(task_id=name, bash_command='ls', pool=Variable.get('pool'))\n"
+    )
+    top = f"{BASH}\nLIMIT = 3  # rows\n\n\n# One task a table.\n{factory}"
+    files = {"dags/flow.py": flow(top, "return 1", "make('a'); make('b')")}
+    text = golden.fix(files, Settings(rules=frozenset({"repeated-variable"}))).changes["dags/flow.py"]
+    assert "LIMIT = 3  # rows\nPOOL = Variable.get('pool')\n\n\n# One task a table.\ndef make" in text
 
 
 SHARED = {

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from dagfix_codemods.analysis.index.annotations import annotation_around
-from dagfix_codemods.analysis.index.calls import callee
+from dagfix_codemods.analysis.index.calls import callee, last_name
 from dagfix_codemods.analysis.index.project import (
     Definition,
     Module,
@@ -32,7 +32,7 @@ from dagfix_codemods.regex import regex
 from dagfix_codemods.source import STRING_OR_COMMENT
 
 #: Words that show text to be evaluated among a file's names. Its text may then come from any file.
-_QUERIES = (".query(", ".eval(")
+_QUERIES = ("query", "eval")
 _FORMULAS = ("numexpr", "statsmodels", "patsy", "formulaic", "formula=", "plotnine")
 _SQL = ("duckdb", "sqldf", "SQLContext")
 _FOR_TOOLS = regex(r">>> .*|^# type: (?!ignore).*")
@@ -76,10 +76,15 @@ def text_naming(module: Module, name: str, scope: Scope) -> str | None:
 
 def may_spell(module: Module, function: ast.AST, name: str) -> bool:
     """Whether any text that a function may hand to an unknown callee could hold one of its locals."""
-    if not any(type(node) is ast.Call and may_read_frame(module, node) for node in walk(function)):
+    calls = [node for node in walk(function) if type(node) is ast.Call and may_read_frame(module, node)]
+    if not calls:
         return False
     # Their text may come from outside the project.
-    if mentions(module, (*_QUERIES, *_FORMULAS)) or _runs_sql(module):
+    if (
+        any(last_name(call.func) in _QUERIES for call in calls)
+        or mentions(module, _FORMULAS)
+        or _runs_sql(module)
+    ):
         return True
     amid_text = rf"[^\s\"'{{$] *(?<![\w.\"'{{$]){name}\b|\b{name} *[^\s\w\"':=}}]"
     return any(re.search(amid_text, text) for _, text in _texts_holding(module, name))

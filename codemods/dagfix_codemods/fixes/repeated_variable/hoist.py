@@ -147,10 +147,19 @@ def _introduced(module: Module, first: ast.Call, key: str, home: ast.AST) -> tup
         return None
     if sees_new_name(module, name, module.scopes.of[home]):
         return None
-    line = first_line(statement)
-    while line > 1 and source.line(line - 1).lstrip().startswith("#"):
-        line -= 1
     code = source.text_of(first) if first.lineno == first.end_lineno else ast.unparse(first)
     text = f"{source.indent_at(statement.lineno)}{name} = {code}\n"
-    space = 2 if isinstance(statement, (ast.FunctionDef, ast.ClassDef)) and home is module.tree else 1
+    line, space = _place_above(module, statement)
     return name, [AddBlock(module.path, source.line_start(line), text, space, name)]
+
+
+def _place_above(module: Module, statement: ast.stmt) -> tuple[int, int]:
+    """The line for a new assignment, and the blank lines round it. A constant joins those above a `def`."""
+    body = module.tree.body
+    is_defined_at_top = isinstance(statement, (ast.FunctionDef, ast.ClassDef)) and statement in body
+    if is_defined_at_top and isinstance(above := body[body.index(statement) - 1], ast.Assign):
+        return (above.end_lineno or 0) + 1, 0
+    line = first_line(statement)
+    while line > 1 and module.source.line(line - 1).lstrip().startswith("#"):
+        line -= 1
+    return line, 2 if is_defined_at_top else 1

@@ -269,6 +269,8 @@ def _instance_reads(module: Module, owner: ast.ClassDef) -> tuple[dict[Site, Non
 
     handed_on = (site for role, site in class_users(module, owner) if role is Role.ESCAPE)
     made = (site for role, site in class_users(module, owner) if role is Role.CALL)
+    if is_operator_class(module, owner):  # the top level only declares tasks, which Airflow then runs
+        made = (site for site in made if site.module.scopes.function(site.node))
     starts = [At(*site, None) for site in (*self_reads(module, owner), *made, *handed_on)]
     return found, bool(list(trace(starts, advance)))
 

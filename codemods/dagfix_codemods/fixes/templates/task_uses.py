@@ -29,7 +29,12 @@ from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE
 from dagfix_codemods.analysis.timing.class_users import self_reads
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.uses.project_tests import HARMLESS_METHODS, ProjectTest
-from dagfix_codemods.analysis.uses.receivers import attribute_reads, from_context, unresolved_attributes
+from dagfix_codemods.analysis.uses.receivers import (
+    attribute_reads,
+    from_context,
+    is_unresolved,
+    unresolved_attributes,
+)
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import uses
@@ -120,11 +125,29 @@ def _may_read_whole(text: str) -> bool:
 
 
 def _read_of_whole(user: Module, sources: Callable[[Module], Iterable[ast.expr]]) -> Site | None:
+    if not _has_read_of_whole(user):
+        return None
     project = user.project
     paths = filterfalse(project.layout.is_test, sorted(project.imports.dependents(user.path)))
     near = [user, *project.live_modules(paths)]
     starts = [At(home, each, _Held.OWNER) for home in near for each in sources(home)]
     return next((site for site in trace(starts, partial(_advance, near, user)) if _is_read_whole(site)), None)
+
+
+@remembered
+def _has_read_of_whole(module: Module) -> bool:
+    """Whether a file takes any attribute of something that may be a task or a DAG. A cheap filter."""
+    owners = [read.value for name in _GIVE_ALL for read in module.scopes.attributes.get(name, ())]
+    for name in _TAKE_ANY_ATTRIBUTE:
+        for call in module.calls_by_name.get(name, ()):
+            if name == "operator.attrgetter":
+                return True
+            is_named = name == "builtins.getattr" and all(type(a) is ast.Constant for a in call.args[1:2])
+            owners += () if is_named else call.args[:1]
+    is_passed = any(
+        steps(module, read)[0].to is To.ARGUMENT for read in module.scopes.unbound.get("vars", ())
+    )
+    return is_passed or any(is_unresolved(module, owner) for owner in owners)
 
 
 def _is_read_whole(use: Site) -> bool:

@@ -42,7 +42,7 @@ from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.error_handlers import handler_above
+from dagfix_codemods.analysis.timing.error_handlers import handler_above, handler_at
 from dagfix_codemods.analysis.timing.loading import loads
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
@@ -58,7 +58,14 @@ from dagfix_codemods.analysis.values.kinds import call_does, is_immutable
 from dagfix_codemods.analysis.values.mutation import direct_change
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import MakeProperty
-from dagfix_codemods.fixes.move.hazards import handled_error, lookup_hazard, lookups_made
+from dagfix_codemods.fixes.move.hazards import (
+    handled_error,
+    lookup_hazard,
+    lookups_made,
+    may_raise,
+    swallowed_error,
+    swallowed_in_task,
+)
 from dagfix_codemods.fixes.move.stability import change_in_process, is_always_immutable
 from dagfix_codemods.fixes.places import shares_line, spell
 from dagfix_codemods.fixes.templates.field_readers import other_reader
@@ -346,6 +353,16 @@ class _Property:
             for node in process_changes(other)
         )
 
+    def _error_objections(self) -> Iterator[Refusal]:
+        """Refusals for what may swallow the error of the first read, where the constructor's stopped the parse."""
+        module, reads = self.module, self._reads()
+        if not may_raise(module, self.statement):
+            return
+        for step in call_paths([read for read in reads if not _follows_a_read(read, reads)])[1]:
+            if handler := handler_at(*step):
+                yield swallowed_error(handler, module)
+        yield from filter(None, [swallowed_in_task(Site(module, self.statement), reads, module)])
+
     def _timing_objections(self) -> Iterator[Refusal]:
         module, project = self.module, self.module.project
         calls = calls_made(module, self.value)
@@ -356,6 +373,7 @@ class _Property:
         if handler := handler_above(Site(module, self.statement)):
             yield handled_error(handler, module)
         yield from filter(None, [watched_by_test(module) or changed_by_test(module, self.value)])
+        yield from self._error_objections()
         for function in call_paths(self._reads())[0]:
             if handed_over(*function) or may_hold_session(function.module):
                 reason = f"{function.seen_from(module)} may first need it in a thread or database session"
@@ -379,6 +397,19 @@ class _Property:
             if held and (escape := leak([site], held)):
                 reason = f"{escape.seen_from(module)} may pass a secret on to a task that would not mask it"
                 yield Refusal(Cause.SECRET_TO_XCOM, reason, "have each task fetch the secret itself")
+
+
+def _follows_a_read(read: Site, reads: list[Site]) -> bool:
+    """Whether an earlier line of the same function surely takes the attribute, and so fills the property."""
+    module, node = read
+    function = module.scopes.function(node)
+    for line in function.body if isinstance(function, Def) else ():
+        value = line.value if isinstance(line, (ast.Assign, ast.Expr)) and line.lineno < node.lineno else None
+        while isinstance(value, (ast.Attribute, ast.Call)):
+            if Site(module, value) in reads:
+                return True
+            value = value.func if isinstance(value, ast.Call) else value.value
+    return False
 
 
 def _changing(name: str) -> Refusal:

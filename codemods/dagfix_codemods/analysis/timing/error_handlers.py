@@ -86,7 +86,7 @@ def handler_in_decorator(module: Module, function: Function) -> Site | None:
 def handler_above(start: Site) -> Site | None:
     """What may swallow an error at a node, or at a parse-time call or an import that leads to it."""
     for module, node in _ways_to(start, MAYBE_PARSE):
-        if handler := _handler_at(module, node):
+        if handler := handler_at(module, node):
             return handler
         if not module.scopes.function(node) and (guard := import_handler(module.project, module.path)):
             home = module.project.module(guard[0])
@@ -183,7 +183,7 @@ def _has_surely_imported(project: Project, importer: str, path: str) -> bool:
 def _guards_of_imports(project: Project, path: str) -> list[tuple[str, int]]:
     imports = dict(_imports_in_blocks(project, path))
     starts = (Site(module, node) for node, module in imports.items() if when(module, node) & _IN_AIRFLOW)
-    handlers = filter(None, (_handler_at(*site) for each in starts for site in _ways_to(each, _IN_AIRFLOW)))
+    handlers = filter(None, (handler_at(*site) for each in starts for site in _ways_to(each, _IN_AIRFLOW)))
     # Trying the same file by another name is no fallback: it fails in the same way.
     return [
         (module.path, node.lineno)
@@ -216,7 +216,8 @@ def _ways_to(start: Site, times: When) -> Iterator[Site]:
             todo += (s for role, s in callers(module, function) if role in _LEADS_THERE and when(*s) & times)
 
 
-def _handler_at(module: Module, node: ast.AST) -> Site | None:
+def handler_at(module: Module, node: ast.AST) -> Site | None:
+    """What may swallow a node's error, within the node's own function or as its decorator."""
     if handler := handler_around(module, node):
         return Site(module, handler)
     function = module.scopes.function(node)

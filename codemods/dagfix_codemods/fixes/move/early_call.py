@@ -41,6 +41,7 @@ from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.values.kinds import is_immutable
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import EarlyCall
+from dagfix_codemods.fixes.move.hazards import may_raise, swallowed_error
 from dagfix_codemods.fixes.move.movable import Movable
 from dagfix_codemods.fixes.move.stability import all_inputs
 from dagfix_codemods.fixes.places import body_of
@@ -66,7 +67,11 @@ def early_calls(movable: Movable, accessor: str, readers: list[Site], viewer: Mo
     if refusal := next(_objections(movable, functions, viewer), None):
         raise Refused(refusal)
     risk = _risk(movable, functions, path)
-    if not risk and _may_raise(movable) and (handled := [step for step in path if handler_around(*step)]):
+    if (
+        not risk
+        and may_raise(*movable.site)
+        and (handled := [step for step in path if handler_around(*step)])
+    ):
         # A task with no handler on its own way there fails by itself if the value is missing.
         above = set(call_paths(handled)[0])
         functions = [each for each in functions if each in above]
@@ -103,9 +108,8 @@ def _objections(movable: Movable, functions: list[Site], viewer: Module) -> Iter
         if is_snapshot and unknown_decorators(*function):
             reason = f"the decorator at {place} runs first, and may change what it reads"
             yield Refusal(Cause.INPUT_CHANGES, reason, "read it in the task by hand")
-        if (handler := handler_in_decorator(*function)) and _may_raise(movable):
-            reason = f"{handler.seen_from(viewer)} may catch the error if it is missing, and the task go on"
-            yield Refusal(Cause.ERROR_IS_HANDLED, reason, "give it a default, or let that error through")
+        if (handler := handler_in_decorator(*function)) and may_raise(*movable.site):
+            yield swallowed_error(handler, viewer)
         if site := handed_over(*function).get(Runs.ANYWHERE):
             reason = f"{site.seen_from(viewer)} hands on a function that uses it, perhaps to another process"
             yield Refusal(Cause.OTHER_PROCESS, reason, _PASS_IT)
@@ -247,16 +251,3 @@ def _starts_with(function: Site, readers: list[Site]) -> bool:
     while isinstance(value, ast.Call) and value.args and isinstance(value.func, ast.Name):
         value = value.args[0]
     return Site(module, value) in readers
-
-
-def _may_raise(movable: Movable) -> bool:
-    """Whether a statement takes something from outside, which may be missing or malformed."""
-    match movable.site.node:
-        case ast.Assign(value=ast.Call() as call) | ast.AnnAssign(value=ast.Call() as call):
-            if (found := lookup(movable.module, call)) and found.is_json is False:
-                return not found.default and found.is_plain
-    return (
-        not effects_of(*movable.site) <= {Effect.PURE, Effect.LOGS, Effect.CLOCK}
-        or bool(reads_environment(*movable.site))
-        or any(lookup(*site) for site in calls_made(*movable.site))
-    )

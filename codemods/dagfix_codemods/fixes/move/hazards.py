@@ -19,12 +19,15 @@ from dagfix_codemods.analysis.effects.parse_work import parse_time_work
 from dagfix_codemods.analysis.effects.purity import guessed_call
 from dagfix_codemods.analysis.effects.secrecy import Held, Secrecy, secrecy, secrecy_of_result
 from dagfix_codemods.analysis.effects.secrets import leak
-from dagfix_codemods.analysis.index.calls import last_name
+from dagfix_codemods.analysis.index.calls import enclosing_class, last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.timing.call_paths import call_paths
+from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.error_handlers import handler_above
+from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.supplied_values import supplied_by_test
@@ -159,6 +162,8 @@ def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal
     can_fail = any(io_of(*site) or _is_required(lookup(*site)) for site in calls)
     if can_fail and (handler := handler_above(movable.site)):
         yield handled_error(handler, viewer)
+    late = [read for each in movable.family() for read in each.late]
+    yield from filter(None, [swallowed_in_task(movable.site, late, viewer)])
     for site in calls:
         if (kind := secrecy_of_result(*site)) and not lookup(*site):
             yield from _leaks(site, kind, "its secret", viewer)
@@ -202,6 +207,38 @@ def handled_error(handler: Site, viewer: Module) -> Refusal:
         return Refusal(Cause.ERROR_IS_HANDLED, reason, "fetch it outside, if it must never be missing")
     reason = f"{handler.seen_from(viewer)} handles a failure here, which would now fail a task instead"
     return Refusal(Cause.ERROR_IS_HANDLED, reason, "pass a default instead of catching the error")
+
+
+def may_raise(module: Module, statement: ast.stmt) -> bool:
+    """Whether a statement takes something from outside, which may be missing or malformed."""
+    match statement:
+        case ast.Assign(value=ast.Call() as call) | ast.AnnAssign(value=ast.Call() as call):
+            if (found := lookup(module, call)) and found.is_json is False:
+                return not found.default and found.is_plain
+    return (
+        not effects_of(module, statement) <= {Effect.PURE, Effect.LOGS, Effect.CLOCK}
+        or bool(reads_environment(module, statement))
+        or any(lookup(*site) for site in calls_made(module, statement))
+    )
+
+
+def swallowed_in_task(statement: Site, reads: list[Site], viewer: Module) -> Refusal | None:
+    """Why a statement that may fail must stay: a task that leads to these reads may swallow its error."""
+    for function in call_paths(reads)[0]:
+        for role, given in callers(*function):
+            # An operator's own constructor may hand the function on to Airflow's.
+            is_indirect = role is Role.HOOK or (role is Role.TASK and enclosing_class(*given))
+            if is_indirect and may_raise(*statement):
+                from dagfix_codemods.analysis.dags.swallowing_tasks import swallowing_task  # few tasks are
+
+                if place := swallowing_task(function, given):
+                    return swallowed_error(place, viewer)
+    return None
+
+
+def swallowed_error(place: Site, viewer: Module) -> Refusal:
+    reason = f"{place.seen_from(viewer)} may catch the error if it is missing, and the task go on"
+    return Refusal(Cause.ERROR_IS_HANDLED, reason, "give it a default, or let that error through")
 
 
 def _is_required(found: Lookup | None) -> bool:

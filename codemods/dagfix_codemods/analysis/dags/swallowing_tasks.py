@@ -1,0 +1,98 @@
+"""The tasks that may swallow an error of the function that they run, though no handler is on its call path.
+
+Those are a sensor with an option such as `silent_fail`, an operator of the project's that holds a handler,
+and an operator of a package that dagfix does not know.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dagfix_codemods.airflow.names import is_callback_argument
+from dagfix_codemods.analysis.dags.task_options import option_values, sensor_around
+from dagfix_codemods.analysis.effects.execution import functions_reached, run_by_body
+from dagfix_codemods.analysis.index.calls import (
+    class_called,
+    enclosing_class,
+    is_super_call,
+    lineage,
+    methods_of,
+    operator_name,
+    passed_to,
+)
+from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, callers
+from dagfix_codemods.analysis.timing.class_users import relatives
+from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
+from dagfix_codemods.analysis.timing.function_values import Role
+from dagfix_codemods.analysis.values.evaluate import Value, constant
+from dagfix_codemods.analysis.values.kinds import call_does
+from dagfix_codemods.libraries.calls import Effect
+
+_SWALLOWS = ("silent_fail", "never_fail")
+#: Before this version, `soft_fail` too turned any error of a poke into a skip.
+_SOFT_FAIL_RAISES = (2, 10)
+
+
+def swallowing_task(function: Site, given: Site) -> Site | None:
+    """What may swallow an error of a function that is `given` to Airflow, as `callers` finds it."""
+    if (sensor := sensor_around(function, given)) and (option := next(_swallowing_options(sensor), None)):
+        return option
+    module, node = given
+    if isinstance(node, ast.ClassDef):
+        is_only_way = all(role is Role.HOOK for role, _ in callers(*function))
+        return given if is_only_way and _has_unknown_base(relatives(module, node).outside) else None
+    call, keyword = passed_to(module, node) or (None, None)
+    if call is None or is_callback_argument(str(keyword)):
+        return None
+    if is_super_call(getattr(call.func, "value", call)) and (owner := enclosing_class(module, call)):
+        classes, outside = relatives(module, owner)
+    elif not (name := operator_name(module, call)):
+        return None
+    elif (own := module.defined_as(class_called(call))) and isinstance(own.node, ast.ClassDef):
+        classes, outside = lineage(*own)
+    else:
+        classes, outside = [], [name]
+    if _has_unknown_base(outside):
+        return Site(module, call)
+    return next(filter(None, (_handler_in_class(*each) for each in classes)), None)
+
+
+def _has_unknown_base(bases: list[str]) -> bool:
+    return not all(base.startswith(("airflow.", "typing.")) for base in bases)
+
+
+def _swallowing_options(sensor: Site) -> Iterator[Site]:
+    project = sensor.module.project
+    is_old = any((major, minor or 0) < _SOFT_FAIL_RAISES for major, minor in project.settings.airflow)
+    for name in (*_SWALLOWS, "soft_fail") if is_old else _SWALLOWS:
+        near = (path for path in project.containing(name) if project.imports.meet(path, sensor.module.path))
+        for module in project.live_modules(near):
+            for value in option_values(module, name):
+                if constant(Value(module, value)) is not False and _may_apply(Site(module, value), sensor):
+                    yield Site(module, value)
+
+
+def _may_apply(option: Site, sensor: Site) -> bool:
+    """Whether an option may be this sensor's. One that goes straight to another of Airflow's is not."""
+    call, _ = passed_to(*option) or (None, None)
+    if call is None or not option.module.qualified(call.func).startswith("airflow."):
+        return True
+    return call is sensor.node or call in getattr(sensor.node, "decorator_list", ())
+
+
+@remembered
+def _handler_in_class(module: Module, owner: ast.ClassDef) -> Site | None:
+    """A handler in an operator's methods or their helpers, round a call that may lead to its callable."""
+    methods = [each for each in methods_of([Site(module, owner)]) if each.node.name not in CONSTRUCTORS]
+    helpers = functions_reached(Site(module, line) for each in methods for line in each.node.body)
+    for home, function in (*methods, *helpers):
+        if isinstance(function, Def) and (decorator := handler_in_decorator(home, function)):
+            return decorator
+        for _, call in run_by_body(home, function).calls:
+            does = call_does(home, call)
+            if (does is None or does.effect is Effect.WRITES) and (handler := handler_around(home, call)):
+                return Site(home, handler)
+    return None

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, starmap
 
 from dagfix_codemods.airflow.arguments import surely_rejects
 from dagfix_codemods.airflow.context import WORK_METHODS
@@ -20,6 +20,7 @@ from dagfix_codemods.analysis.effects.dependence import changed_by_test
 from dagfix_codemods.analysis.effects.environment import (
     files_changing_process,
     process_changes,
+    setter_run_by,
     starts_airflow,
 )
 from dagfix_codemods.analysis.effects.execution import calls_made
@@ -379,8 +380,10 @@ class _Property:
                 reason = f"{function.seen_from(module)} may first need it in a thread or database session"
                 yield Refusal(Cause.THREADS_OR_SESSION, reason, "make it at the top of `execute`")
             body = function.node.body if isinstance(function.node, Def) else []
-            if any(starts_airflow(*call) for line in body for call in calls_made(function.module, line)):
-                reason = f"{function.seen_from(module)} runs Airflow's command, which may set it first"
+            work = [call for line in body for call in calls_made(function.module, line)]
+            setter = setter_run_by(Site(module, self.statement), work)
+            if program := "Airflow's command" if any(starmap(starts_airflow, work)) else setter:
+                reason = f"{function.seen_from(module)} may run {program}, which may set it first"
                 yield Refusal(Cause.VARIABLE_IS_SET, reason, _BY_HAND)
         for other in (p for p in files_changing_process(project) if project.imports.meet(p, module.path)):
             if not self._sets_up_first(other):

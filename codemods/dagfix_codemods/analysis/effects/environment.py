@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
+from itertools import starmap
+from posixpath import basename
 
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
+from dagfix_codemods.analysis.effects.lookups import files_setting, lookup
 from dagfix_codemods.analysis.index.calls import callee
 from dagfix_codemods.analysis.index.control_flow import runs_before
 from dagfix_codemods.analysis.index.project import Module, Project, Site, mentions, remembered
@@ -97,6 +101,48 @@ def starts_airflow(module: Module, call: ast.Call) -> bool:
     is_named = call.args and module.qualified(call.func)  # no method starts a subprocess
     does = call_does(module, call) if is_named else None
     return bool(does and does.what == SUBPROCESS_RUN and "airflow" in command_text(module, call.args[0]))
+
+
+def setter_run_by(statement: Site, calls: Iterable[Site]) -> str | None:
+    """A file that may set what a statement looks up, and that one of these calls may run without importing it.
+
+    A subprocess may run any. Another call that may write does if its own file names that one.
+    """
+    setters = _setters(*statement)
+    for module, call in calls if setters else ():
+        does = call_does(module, call)
+        if does and does.what == SUBPROCESS_RUN and does.effect is Effect.WRITES:
+            return setters[0]
+        if (named := _named_in(module, setters)) and may_write(module, call):
+            return named
+    return None
+
+
+def setter_named_near(statement: Site) -> str | None:
+    """A file that may set what a statement looks up, and that an operator in the same process may be told to run."""
+    project = statement.module.project
+    for setter in _setters(*statement):
+        naming = (path for path in project.containing(basename(setter)) if path != setter)
+        if any(project.imports.meet(path, statement.module.path) for path in naming):
+            return setter
+    return None
+
+
+@remembered
+def _setters(module: Module, statement: ast.AST) -> list[str]:
+    made = filter(None, starmap(lookup, calls_made(module, statement)))
+    paths = (path for found in made for path in files_setting(module.project, found))
+    return [path for path in dict.fromkeys(paths) if not module.project.layout.is_test(path)]
+
+
+def _named_in(module: Module, paths: list[str]) -> str | None:
+    """One of these files that a module may name in a string, by its path or as a module."""
+    for path in paths:
+        name = basename(path)
+        stem = name.removesuffix(".py")
+        if path != module.path and mentions(module, (name, f'{stem}"', f"{stem}'")):
+            return path
+    return None
 
 
 @remembered

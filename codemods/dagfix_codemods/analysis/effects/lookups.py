@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.names import VARIABLE_GET
@@ -18,10 +19,11 @@ from dagfix_codemods.analysis.index.calls import (
     operator_name,
     parameter,
 )
-from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
+from dagfix_codemods.analysis.uses.attachments import RUNS_PYTHON
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.regex import regex
@@ -34,6 +36,11 @@ _CASTS = ("builtins.int", "builtins.str")
 _WRAPPER_LINES = 15
 _WRITES = ("set", "update", "delete", "setdefault")
 _WRITING = regex(r"\.(?:set|update|delete|setdefault)\b|\bVariable[()]")
+#: What sets a Variable or a connection in a shell script or a notebook, and the rest of its line.
+_SETTING = regex(
+    r"((?:variables|connections) +(?:set|add|delete|import)|Variable\.(?:set|update|delete))\b *(.*)"
+)
+_SETTING_WORDS = ("variables ", "connections ", "Variable.")
 
 
 class Lookup(NamedTuple):
@@ -182,6 +189,31 @@ def writer_of(project: Project, key: str, near: set[str], *, at_parse_time: bool
             if users & near or (is_ours and any(project.imports.meet(path, other) for other in near)):
                 return f"{path}:{line}"
     return None
+
+
+def files_setting(project: Project, found: Lookup) -> list[str]:
+    """The files that may set what a look-up fetches if they are run, whether or not any code imports them."""
+
+    def by_command() -> dict[str, list[tuple[str, str]]]:
+        texts = project.attachments(RUNS_PYTHON)
+        return {path: _SETTING.findall(text) for path, text in texts if holds_any(text, _SETTING_WORDS)}
+
+    def may_set(command: str, rest: str) -> bool:
+        if ("onnection" in command) != found.is_connection:
+            return False
+        is_any = command.endswith("import") or UNKNOWN in found.key_text or "$" in rest.split(" ", 1)[0]
+        return is_any or found.key_text in rest
+
+    scripts = project.fact("scripts that set", by_command).items()
+    paths = [path for path, commands in scripts if any(starmap(may_set, commands))]
+    if found.is_connection:
+        return [*paths, *project.search(_may_write_connection, _may_write_connection)]
+    writers = project.fact("variable writers", lambda: _writers(project))
+    return [*paths, *(path for path, _, written, _ in writers if may_equal(written, found.key_text))]
+
+
+def _may_write_connection(text: str) -> bool:
+    return "Connection" in text and "airflow" in text and holds_any(text, (".commit(", "_session"))
 
 
 def _may_write(text: str) -> bool:

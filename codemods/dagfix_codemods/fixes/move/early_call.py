@@ -15,6 +15,8 @@ from dagfix_codemods.analysis.effects.environment import (
     configurations,
     process_changes,
     reads_environment,
+    setter_named_near,
+    setter_run_by,
     starts_airflow,
 )
 from dagfix_codemods.analysis.effects.execution import (
@@ -105,6 +107,9 @@ def _objections(movable: Movable, functions: list[Site], viewer: Module) -> Iter
         if (is_snapshot or _task_may_change_process(movable)) and _may_follow_work(function):
             reason = f"Airflow may call {place} after the task's work, which may change what it reads"
             yield Refusal(Cause.INPUT_CHANGES, reason, "have the task read it, and pass it on by XCom")
+        if _may_follow_work(function) and (setter := setter_named_near(movable.site)):
+            reason = f"Airflow may call {place} after the task has run {setter}, which may set it"
+            yield Refusal(Cause.VARIABLE_IS_SET, reason, "have the task read it, and pass it on by XCom")
         if is_snapshot and unknown_decorators(*function):
             reason = f"the decorator at {place} runs first, and may change what it reads"
             yield Refusal(Cause.INPUT_CHANGES, reason, "read it in the task by hand")
@@ -145,6 +150,8 @@ def _risk(movable: Movable, functions: list[Site], path: list[Site]) -> tuple[Ca
     depends_on_process = effects & {Effect.READS, Effect.CONNECTS} or reads_environment(*movable.site)
     if (depends_on_process or asks_airflow) and _may_configure(before, bool(depends_on_process)):
         return Cause.INPUT_CHANGES, "after changing what it is computed from"
+    if setter := setter_run_by(movable.site, (call for code in before for call in calls_made(*code))):
+        return Cause.VARIABLE_IS_SET, f"after running {setter}, which may set it"
     return None
 
 

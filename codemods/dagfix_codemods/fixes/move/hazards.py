@@ -11,6 +11,7 @@ from dagfix_codemods.analysis.effects.environment import (
     files_changing_process,
     later_process_change,
     reads_environment,
+    setter_named_near,
 )
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
 from dagfix_codemods.analysis.effects.io import io_of
@@ -307,10 +308,10 @@ def _hook_before_task(movable: Movable) -> str | None:
     """A file whose tasks run code between the parse and their own body, which may change what is read."""
     project, path = movable.module.project, movable.module.path
     effects = effects_of(*movable.site)
-    if Effect.READS not in effects and not (
-        (Effect.CONNECTS in effects or reads_environment(*movable.site))
-        and any(project.imports.meet(path, other) for other in files_changing_process(project))
-    ):
+    sees_process = (Effect.CONNECTS in effects or reads_environment(*movable.site)) and any(
+        project.imports.meet(path, other) for other in files_changing_process(project)
+    )
+    if not (Effect.READS in effects or sees_process or setter_named_near(movable.site)):
         return None
     hooked = project.containing(*_HOOKS)
     near = (other for other in hooked if project.imports.meet(path, other) or other in policy_files(project))

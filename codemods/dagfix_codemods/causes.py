@@ -106,6 +106,7 @@ class Cause(StrEnum):
     SHAPES_GRAPH = "shapes-graph", "The value decides which tasks exist."
     SHARED_FILE = "shared-file", "Other files load this one, so its docstring may not be about the DAG."
     SHARED_FUNCTION = "shared-function", "Another task made from the function has its own timeout."
+    SHORT_TIMEOUT = "short-timeout", "The time of its I/O would count against a short timeout of a task."
     SIDE_EFFECT = "side-effect", "The import is made for what it does."
     SILENCED = "silenced", "The fix would move a line for which the rule is off."
     STAR_IMPORT = "star-import", "A function cannot hold `import *`."

@@ -64,6 +64,7 @@ from dagfix_codemods.fixes.move.hazards import (
     lookup_hazard,
     lookups_made,
     may_raise,
+    slow_under_timeout,
     swallowed_error,
     swallowed_in_task,
 )
@@ -138,7 +139,8 @@ class _Property:
             tuple((name, attribute or name) for name, attribute in held.items()),
             tuple(name for name, attribute in held.items() if attribute is None),
         )
-        return Fix(f"Make `{self.name}` a `cached_property`", (edit, *decorator[1]))
+        doubt = slow_under_timeout(Site(module, self.statement), self._reads(), module)
+        return Fix(f"Make `{self.name}` a `cached_property`", (edit, *decorator[1]), unsafe=doubt is not None)
 
     def _classes(self) -> Iterator[Site]:
         """The project's classes that may share its instances: bases, subclasses and their mixins."""

@@ -1,32 +1,28 @@
 """Code that can tell when an import runs, without using what it imports.
 
-An import enters modules in `sys.modules`, may give warnings, and takes time. It can move only if nothing is
-seen to depend on one of the three.
+An import enters modules in `sys.modules`, and may give warnings. It can move only if nothing is seen to
+depend on either.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import partial
 from posixpath import basename
 
-from dagfix_codemods.analysis.index.calls import argument, last_name, operator_name, passed_to, task_kind
+from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.locate import stem
-from dagfix_codemods.analysis.index.project import Module, Site, holds_any, mentions, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.call_paths import call_paths
-from dagfix_codemods.analysis.timing.callers import callers
-from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.uses.dynamic_imports import module_tables
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
-from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text, resolve
+from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.libraries.import_costs import Parts, milliseconds
 from dagfix_codemods.regex import regex
 
 _NAMES_TABLE = ("sys.modules", "import modules")
@@ -37,13 +33,6 @@ _FILTERS = ("simplefilter", "filterwarnings")
 _MAY_WATCH = regex(
     r"""(?:simplefilter|filterwarnings)\b(?!\(\s*(?:action=)?["']ignore)|catch_warnings\([^)]"""
 )
-#: How many times its measured time an import may take, on a busy worker with a cold disk.
-_SLOWDOWN = 20
-_SECONDS = {"days": 86400, "seconds": 1, "microseconds": 1e-6, "milliseconds": 1e-3}
-_SECONDS |= {"minutes": 60, "hours": 3600, "weeks": 604800}
-_TIMEOUT = "execution_timeout"
-_SENSOR_TIMEOUT = regex(r"""timeout(?<!_timeout)["']?\s*[:=]""")
-_LONG_TIMEOUT = regex(rf"""{_TIMEOUT}["']?\s*[:=]\s*[\w.]+\((?:hours=[1-9]|days=[1-9]|minutes=[1-9]\d)""")
 
 
 def module_table_reader(module: Module, packages: Collection[str], helpers: Collection[str]) -> Site | None:
@@ -129,81 +118,3 @@ def _watchers(module: Module) -> list[ast.expr]:
             found.append(call)
     fixtures = (scope.symbols.get("recwarn") for scope in module.scopes.of.values())
     return [*found, *(read for symbol in fixtures if symbol for read in symbol.reads)]
-
-
-def short_timeout(module: Module, parts: Parts) -> Site | None:
-    """An `execution_timeout` so short that loading these parts in the task may use it up."""
-    project = module.project
-    timed = project.search(_may_be_short, _may_be_short)
-    for other in project.live_modules(path for path in timed if project.imports.meet(path, module.path)):
-        for node in _values_named(other, _TIMEOUT):
-            if _is_short(Value(other, node), parts):
-                return Site(other, node)
-    return None
-
-
-def short_sensor_timeout(module: Module, parts: Parts, homes: list[Site]) -> Site | None:
-    """A sensor's `timeout` so short that loading these parts in its first poke may leave no second one."""
-    project = module.project
-    timed = project.search(_may_have_timed_sensor, _may_have_timed_sensor)
-    for other in project.live_modules(path for path in timed if project.imports.meet(path, module.path)):
-        for node in _sensor_timeouts(other):
-            if _is_short(Value(other, node), parts) and _may_be_poked(homes):
-                return Site(other, node)
-    return None
-
-
-def _is_short(timeout: Value, parts: Parts) -> bool:
-    return 0 < _seconds(timeout) * 1000 < milliseconds(parts) * _SLOWDOWN
-
-
-def _may_have_timed_sensor(text: str) -> bool:
-    return "ensor" in text and _SENSOR_TIMEOUT.search(text) is not None
-
-
-def _sensor_timeouts(module: Module) -> Iterator[ast.expr]:
-    """Each `timeout` that a file gives to a task, to a base class, or in a dict such as `default_args`."""
-    for value in _values_named(module, "timeout"):
-        call, _ = passed_to(module, value) or (None, None)
-        is_task = call and (operator_name(module, call) or task_kind(module, call))
-        if call is None or is_task or last_name(call.func) in ("override", "__init__", "dict"):
-            yield value
-
-
-def _may_be_poked(homes: list[Site]) -> bool:
-    """Whether a sensor may run one of these reads. One at the top level moves to where it is needed."""
-    if any(not module.scopes.function(node) for module, node in homes if isinstance(node, ast.expr)):
-        return True
-    found = (caller for function in call_paths(homes)[0] for caller in callers(*function))
-    return any(role is Role.HOOK and mentions(site.module, ("ensor",)) for role, site in found)
-
-
-def _may_be_short(text: str) -> bool:
-    return _TIMEOUT in text and text.count(_TIMEOUT) > len(_LONG_TIMEOUT.findall(text))
-
-
-@remembered
-def _values_named(module: Module, wanted: str) -> list[ast.expr]:
-    """What a file gives for a keyword, or under such a key."""
-
-    def named() -> Iterator[tuple[object, ast.expr]]:
-        yield from ((each.arg, each.value) for call in module.scopes.calls for each in call.keywords)
-        for each in module.scopes.nodes[ast.Dict]:
-            yield from zip((getattr(key, "value", None) for key in each.keys), each.values, strict=True)
-
-    return [value for name, value in named() if name == wanted]
-
-
-def _seconds(value: Value) -> float:
-    """The length of a number, or a `timedelta` or a `duration` of literal numbers. 0 for anything else."""
-    module, call, frame = resolve(value)
-    if not isinstance(call, ast.Call):
-        return number if isinstance(number := constant(value), (int, float)) else 0
-    given = [*zip(_SECONDS, call.args, strict=False), *((each.arg, each.value) for each in call.keywords)]
-    total = 0.0
-    for unit, node in given:
-        amount = constant(Value(module, node, frame))
-        if unit not in _SECONDS or not isinstance(amount, (int, float)):
-            return 0
-        total += amount * _SECONDS[unit]
-    return total

@@ -41,12 +41,7 @@ from dagfix_codemods.fixes.imports.import_effects import (
     task_callable,
     user_of_registered_name,
 )
-from dagfix_codemods.fixes.imports.import_watchers import (
-    module_table_reader,
-    short_sensor_timeout,
-    short_timeout,
-    warning_watcher,
-)
+from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, warning_watcher
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
@@ -54,11 +49,12 @@ from dagfix_codemods.fixes.imports.process_state import (
 )
 from dagfix_codemods.fixes.imports.search_path import later_path_change, zipping_file
 from dagfix_codemods.fixes.imports.submodules import needed_from_import
+from dagfix_codemods.fixes.move.hazards import timeout_in_the_way
 from dagfix_codemods.fixes.move.movable import is_graph_block
 from dagfix_codemods.fixes.obstacles import obstacle
 from dagfix_codemods.fixes.places import body_of, copy_import, edit_import, is_read_as_fallback, spell
 from dagfix_codemods.fixes.relocate import move_to_tasks, moves_of_callers
-from dagfix_codemods.libraries.import_costs import Parts, is_measured
+from dagfix_codemods.libraries.import_costs import Parts, is_measured, milliseconds
 from dagfix_codemods.libraries.packages import is_standard, registers_nothing
 from dagfix_codemods.model import Fix, Refusal, Refused
 from dagfix_codemods.source import Span, comments, literal
@@ -176,7 +172,7 @@ class _Move:
             reason = f"{watcher.seen_from(module)} may raise or record a warning that the import gives"
             yield Refusal(Cause.SIDE_EFFECT, reason, "import it in the task, above that filter")
         parts = Parts().union(*(each.parts for each in (*self.imports, *inner)))
-        if timeout := short_timeout(module, parts) or short_sensor_timeout(module, parts, homes):
+        if timeout := timeout_in_the_way(module, milliseconds(parts), homes):
             self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
         packages = [
             *(each.name for each in heavy),

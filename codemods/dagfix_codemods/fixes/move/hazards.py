@@ -13,7 +13,7 @@ from dagfix_codemods.analysis.effects.environment import (
     reads_environment,
     setter_named_near,
 )
-from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
+from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called, io_made
 from dagfix_codemods.analysis.effects.io import io_of
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, writer_of
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
@@ -43,6 +43,8 @@ from dagfix_codemods.model import Refusal
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
+#: Source does not show how long I/O takes. This makes a minute enough, twice what Airflow allows a whole parse.
+_IO_MILLISECONDS = 3000
 _HOOKS = (
     "pre_execute",
     "on_execute_callback",
@@ -65,10 +67,30 @@ def doubt(viewer: Module, movable: Movable) -> Refusal | None:
     """Why moving a statement is only probably right."""
     call = guessed_call(*movable.site)
     if call is None:
-        return None
+        return slow_under_timeout(
+            movable.site, [read for each in movable.family() for read in each.late], viewer
+        )
     name = call.module.qualified(call.node.func) or last_name(call.node.func)
     reason = f"{call.seen_from(viewer)} calls `{name}`, which may do more than make an object"
     return Refusal(Cause.UNKNOWN_CALL, reason, "list it in `io-calls` if it changes nothing outside")
+
+
+def slow_under_timeout(statement: Site, reads: list[Site], viewer: Module) -> Refusal | None:
+    """Why moving I/O to these reads is only probably right: its time would count against a short timeout."""
+    is_slow = bool(reads) and any(each.costly or not each.connects for each in io_made(*statement))
+    timeout = timeout_in_the_way(statement.module, _IO_MILLISECONDS, reads) if is_slow else None
+    if timeout is None:
+        return None
+    reason = f"the time of {statement.seen_from(viewer)} would count against the timeout at {timeout.seen_from(viewer)}"
+    return Refusal(Cause.SHORT_TIMEOUT, reason, "raise that timeout")
+
+
+def timeout_in_the_way(module: Module, milliseconds: float, homes: list[Site]) -> Site | None:
+    if not module.project.containing("execution_timeout", "ensor"):
+        return None
+    from dagfix_codemods.analysis.dags.timeouts import short_timeout
+
+    return short_timeout(module, milliseconds, homes)
 
 
 def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:

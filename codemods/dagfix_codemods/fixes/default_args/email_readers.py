@@ -14,13 +14,14 @@ from dagfix_codemods.analysis.index.calls import is_operator_class, last_name, o
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.timing.callers import callers
+from dagfix_codemods.analysis.timing.call_frames import possible_texts
+from dagfix_codemods.analysis.timing.callers import COMPUTED_ATTRIBUTE, callers
 from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import dag_files_loading
 from dagfix_codemods.analysis.uses.attachments import TEMPLATES
 from dagfix_codemods.analysis.uses.jinja_reads import jinja_on_tasks
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching
-from dagfix_codemods.analysis.uses.receivers import attribute_reads
+from dagfix_codemods.analysis.uses.receivers import attribute_reads, is_unresolved
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
@@ -113,8 +114,13 @@ def _from_afar(project: Project, path: str) -> str | None:
 def _may_read(text: str) -> bool:
     has_hook = ("_callback" in text or "_execute" in text) and _HOOK.search(text)
     takes_defaults = "def __init__" in text and "default_args" in text
+    picks = "getattr(" in text and COMPUTED_ATTRIBUTE.search(text)
     return bool(
-        has_hook or takes_defaults or ("email" in text and _PARAMETER.search(text)) or _MAY_READ.search(text)
+        picks
+        or has_hook
+        or takes_defaults
+        or ("email" in text and _PARAMETER.search(text))
+        or _MAY_READ.search(text)
     )
 
 
@@ -134,10 +140,25 @@ def _list_reads(module: Module) -> list[ast.expr]:
     return [
         read
         for name, keys in _WAYS.items()
-        for read in (*attribute_reads(module, name), *_given_to_operators(module, name))
+        for read in (
+            *attribute_reads(module, name),
+            *_picked_by_name(module, name),
+            *_given_to_operators(module, name),
+        )
         if isinstance(read, ast.Constant)
         or (not _is_replaced(module, read) and any(trace([At(module, read, keys)], _needs_a_list)))
     ]
+
+
+def _picked_by_name(module: Module, name: str) -> Iterator[ast.expr]:
+    """Each `getattr` on what may be a task, its own `self` too, whose computed name is seen to be this one."""
+    for call in module.calls_by_name.get("builtins.getattr", ()):
+        if (
+            call.args[1:]
+            and name in possible_texts(module, call.args[1])
+            and is_unresolved(module, call.args[0])
+        ):
+            yield call
 
 
 def _given_to_operators(module: Module, name: str) -> Iterator[ast.expr]:

@@ -495,6 +495,20 @@ _METHODS: dict[Kind | None, _Rows] = {
 }  # fmt: skip
 
 
+#: Methods that a client has no row for, but whose names say that they give the service's answer.
+_ASKS = regex(
+    r"(?:list|download|upload|put|post|send|publish|insert|update|delete|remove|load|read|write|execute|run"
+    r"|query|search|fetch|invoke|paginate|commit|rollback|copy_|(?:get|head)_object|get_\w+_list$|create$|chat_)"
+)
+#: And those that give a live connection through it.
+_OPENS_ANOTHER = ("begin", "getconn", "open_sftp", "get_paginator")
+
+
+def unlisted_method_gives(name: str) -> Kind:
+    """What a client's method gives if the table has no row for it. A foreign object may hold its login."""
+    return Kind.DATABASE if name in _OPENS_ANOTHER else Kind.DATA if _ASKS.match(name) else Kind.FOREIGN
+
+
 @cache
 def function_does(name: str) -> Does | None:
     """What calling a dotted name does, in its canonical spelling."""

@@ -179,3 +179,56 @@ def test_the_error_of_a_method_may_quote_the_secret(top, code):
 )
 def test_other_errors_do_not(top, code):
     assert verdict(top, caught(code)) == "fixed"
+
+
+CLIENTS = f"import acme, boto3, httpx, joblib, pickle, psycopg2, requests\n{SECRET}"
+SESSION = "session = requests.Session()\n"
+IN_HEADER = f"{SESSION}session.headers['Authorization'] = KEY\n"
+IN_URLS = f"{SESSION}session.params = {{'key': KEY}}\n"
+GET = "session.get('https://api.invalid')"
+ERROR = "try: %s\nexcept Exception as error: return str(error)"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{IN_URLS}return {GET}.json()['next']",
+        f"{SESSION}session.params.update(key=KEY)\nreturn {GET}.text",
+        f"{SESSION}session.params['key'] = KEY\nreturn {GET}.text",
+        f"{IN_URLS}{ERROR % (GET + '.raise_for_status()')}",
+        f"{IN_URLS}{ERROR % GET}",
+        f"{IN_URLS}def page(session):\n    return {GET}.json()\nreturn page(session)",
+        f"session = httpx.Client(params={{'key': KEY}})\nreturn {GET}.json()",
+        f"with httpx.Client(base_url='https://api.invalid/' + KEY) as session:\n    return {GET}.json()",
+        f"{IN_URLS}return session.prepare_request(acme.request).url",
+        f"{IN_HEADER}return session.prepare_request(acme.request).headers",
+        f"{IN_HEADER}{ERROR % GET}",
+        f"{IN_HEADER}pickle.dump(session, open('saved', 'wb'))",
+        f"{IN_HEADER}joblib.dump(session, 'saved')",
+        f"{IN_HEADER}acme.save(session)",
+        f"{IN_HEADER}return acme.Api(session=session).describe()",
+        "return psycopg2.connect(password=KEY).get_dsn_parameters()",
+        ERROR % "acme.Bot(token=KEY).greet()",
+    ],
+)
+def test_a_client_still_holds_the_secret(body):
+    assert verdict(CLIENTS, body) == "secret-to-xcom"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{IN_HEADER}return {GET}.json()",
+        f"{SESSION}session.auth = ('me', KEY)\nreturn {GET}.json()",
+        f"with httpx.Client(headers={{'Authorization': KEY}}) as session:\n    return {GET}.json()",
+        f"{IN_URLS}session.post('https://api.invalid')\nsession.close()",
+        f"{IN_URLS}print({GET}.json())",
+        f"{IN_HEADER}acme.Api(session=session).sync()",
+        "return boto3.client('s3', aws_secret_access_key=KEY).put_object(Key='a')",
+        "acme.frame.to_sql('rows', psycopg2.connect(password=KEY))",
+        "def rows(**given):\n    given.get('db').commit()\n    return given['size']\n"
+        "return rows(db=psycopg2.connect(password=KEY), size=1)",
+    ],
+)
+def test_a_login_and_a_plain_request_keep_the_secret_in_the_task(body):
+    assert verdict(CLIENTS, body) == "fixed"

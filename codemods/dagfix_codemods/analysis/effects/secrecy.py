@@ -28,6 +28,8 @@ class Secrecy(Enum):
     OWNER = auto()
     #: A list, tuple or dict of such objects.
     OWNERS = auto()
+    #: An HTTP session that may put the secret in each URL, from its parameters or its base URL.
+    IN_URLS = auto()
 
 
 #: A `Kind` is an object that was made with the secret, such as a client.

@@ -44,11 +44,23 @@ from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.libraries.calls import CLIENTS, Does, Effect, Kind, method_does
+from dagfix_codemods.libraries.calls import (
+    CLIENTS,
+    UNKNOWN_REQUEST,
+    Does,
+    Effect,
+    Kind,
+    method_does,
+    unlisted_method_gives,
+)
+from dagfix_codemods.libraries.packages import is_standard
 
 _PARTS = (Secrecy.PART, Secrecy.LIKELY_VALUE)
+#: Open connections, which XCom cannot hold.
+_LIVE = (Kind.DATABASE, Kind.CURSOR)
 _Next = Iterable[At[Held] | Site]
 
+_SHOW_A_SESSION = (To.TESTED, To.DROPPED, To.OVERWRITTEN, To.ENTERED, To.ATTRIBUTE)
 _FORGETS = ("len", "bool", "int", "float", "sum", "round", "abs", "any", "all", "isinstance", "range")
 _SHOW_NO_ATTRIBUTES = ("airflow.", "typing.Generic", "typing.Protocol")
 _KEEPS_SHAPE = (
@@ -61,6 +73,8 @@ _KEEPS_SHAPE = (
 )
 #: These give a list's items, or a dict's keys, as they were.
 _REGROUPS = ("enumerate", "zip", "tuple", "set", "reversed", "iter", "next", "min", "max")
+#: How the parameters end by which a library takes the client that it works through.
+_TAKE_A_CLIENT = ("client", "session", "hook", "filesystem", "con", "conn", "connection")
 _NEEDS_TEXT = ("os.path.", "pathlib.", "datetime.", "pendulum.", "re.")
 _HTTP_VERBS = ("get", "head", "options", "post", "put", "patch", "delete")
 #: What a response or a cursor holds from the other side.
@@ -104,6 +118,8 @@ def _advance(at: At[Held], step: Step) -> _Next:
     wrapped = held if isinstance(held, Kind) and held is not Kind.CONNECTION else Secrecy.WHOLE
     if held in (Secrecy.OWNER, Secrecy.OWNERS) and not _keeps_the_object(module, step):
         return _advance_owner(at, step)
+    if held is Secrecy.IN_URLS and not _keeps_the_object(module, step):
+        return _advance_session(at, step)
     match step:
         case Step(To.KEY, ast.Subscript()) if held is Secrecy.WHOLE:
             return caught_around(at.site)  # a KeyError quotes it
@@ -165,6 +181,26 @@ def _advance_owner(at: At[Held], step: Step) -> _Next:
     return _advance(at._replace(held=Secrecy.WHOLE), step)
 
 
+def _advance_session(at: At[Held], step: Step) -> _Next:
+    """Where a session goes that puts the secret in its URLs, which an answer or an error may repeat."""
+    if step.to is To.ENTERED and step.node:
+        return _stored(at.on(step.node))
+    if step.to is To.METHOD and (does := method_does(Kind.HTTP, str(step.name))):
+        if does.gives is Kind.RESPONSE:
+            return [At(at.module, step.node, Secrecy.WHOLE), *caught_anywhere(Site(at.module, step.node))]
+        if does.effect is Effect.PURE:
+            return []
+    return _advance(at._replace(held=Secrecy.WHOLE), step) if step.to in _SHOW_A_SESSION else [at.site]
+
+
+def _put_in_client(module: Module, client: Kind, way: object, held: Held) -> Held:
+    """What a client is once it has the secret by this attribute or argument. Only a login is in no URL."""
+    is_login = isinstance(held, Kind) or (
+        isinstance(way, str) and is_credential_argument(way, module.settings)
+    )
+    return Secrecy.IN_URLS if client is Kind.HTTP and not is_login else client
+
+
 def _gives_its_class(module: Module, step: Step) -> bool:
     if step.to is To.ARGUMENT:
         return module.qualified(step.node.func) == "builtins.type"
@@ -175,6 +211,8 @@ def _takes_no_other_attribute(module: Module, step: Step) -> bool:
     """Whether a use of an object shows only the attribute that it names."""
     if step.to is To.ENTERED:
         return True  # what `__enter__` returns is followed from there
+    if step.to is To.METHOD and callee(module, step.node):
+        return True  # its `self` is followed from there
     if step.to in (To.ATTRIBUTE, To.METHOD):
         return not str(step.name).startswith("__") or step.name in ("__name__", "__init__")
     return step.to is To.ARGUMENT and module.qualified(step.node.func) == "builtins.super"
@@ -244,21 +282,24 @@ def _method(at: At[Held], name: str) -> _Next:
         result = at if held is Secrecy.WHOLE or name == "copy" else at._replace(held=Secrecy.ANY_JSON)
         return [result, *(caught_around(at.site) if may_quote(module, call, is_argument=False) else ())]
     does = method_does(held, name)
-    if does is None:
-        return [at._replace(held=Kind.FOREIGN)]  # whatever it gives may hold the secret
+    if does is UNKNOWN_REQUEST and name == "get":
+        return [at]  # from a dict that holds the client
+    if does is UNKNOWN_REQUEST and held is not Kind.HTTP:
+        does = UNKNOWN_REQUEST._replace(gives=unlisted_method_gives(name))
+    if does is None or does.gives is Kind.FOREIGN:
+        return [at._replace(held=Kind.FOREIGN), *caught_around(at.site)]  # either may hold the secret
     if does.is_secret:
         return [at._replace(held=Secrecy.WHOLE)]
     holds_it = does.gives in (*CLIENTS, Kind.RESPONSE, Kind.CONNECTION)
-    return [At(module, call, does.gives)] if holds_it and does.gives else []
+    errors = caught_around(at.site) if held is Kind.HTTP and does.what else ()  # it has the request's headers
+    return [At(module, call, does.gives), *errors] if holds_it and does.gives else []
 
 
 def _stored(at: At[Held]) -> _Next:
     """Where a secret goes when it is stored. `at` is the target, or the object whose method takes it in."""
     module, target, held = at
-    root = root_of(target)
-    client = None if root is target or class_of(module, root) else kind_of(module, root)
-    if client and client in CLIENTS:
-        return _stored(At(module, root, client))  # `session.headers["Authorization"] = ...`
+    if client := _client_filled(at):
+        return _stored(client)
     if name := module.qualified(target):
         return [] if is_sensitive(name.rpartition(".")[2], module.settings) else [at.site]
     match target:
@@ -272,11 +313,25 @@ def _stored(at: At[Held]) -> _Next:
     if symbol and isinstance(symbol.scope.node, ast.ClassDef):
         named = (At(*read, held) for read in reads_of_attribute(module, symbol.name))
         return [*named, *_instances(module, symbol.scope.node)]
-    is_filled = type(getattr(target, "ctx", None)) is ast.Load and not isinstance(held, Kind)
+    is_filled = type(getattr(target, "ctx", None)) is ast.Load and not (
+        isinstance(held, Kind) or held is Secrecy.IN_URLS
+    )
     reads = _holders(module, target) if is_filled else reads_within(module, target)
     if reads is None:
         return [at.site]
     return [*(At(*read, held) for read in reads), *_listed_with_locals(module, target)]
+
+
+def _client_filled(at: At[Held]) -> At[Held] | None:
+    """The client that a target such as `session.headers["Key"]` or `self.session.params` is part of."""
+    module, part, held = at
+    while isinstance(part, (ast.Attribute, ast.Subscript)):
+        owner = part.value
+        kind = None if class_of(module, owner) else kind_of(module, owner)
+        if kind and (kind is Kind.HTTP or (kind in CLIENTS and owner is root_of(owner))):
+            return At(module, owner, _put_in_client(module, kind, getattr(part, "attr", None), held))
+        part = owner
+    return None
 
 
 def _owners(module: Module, owner: ast.expr) -> _Next:
@@ -330,7 +385,7 @@ def _returned(at: At[Held]) -> _Next:
             yield At(*site, at.held)
         elif entered and getattr(function, "name", "") == "__enter__" and type(site.node) is ast.Call:
             yield from _stored(At(site.module, entered[0], at.held)) if entered[0] else ()
-        else:
+        elif role is not Role.HOOK or at.held not in _LIVE:  # each method of an operator has that role
             yield at.site
 
 
@@ -359,13 +414,14 @@ def _passed(at: At[Held], step: Step) -> _Next:
 
         return [at.site] if logs_elsewhere(module) else []
     if held in CLIENTS:
-        return []  # a library works through it
+        return _works_through(at, step, does)
     if does and (does.effect is Effect.CONNECTS or does.gives is Kind.RESPONSE):
         is_in_url = isinstance(step.name, int) or step.name in ("url", "params", "**")
         is_request = does.gives is Kind.RESPONSE
         errors = caught_anywhere(Site(module, call)) if is_in_url or step.name == "headers" else ()
         # An answer may repeat its URL, as a link to the next page does.
-        answer = Secrecy.WHOLE if is_request and is_in_url and held is Secrecy.WHOLE else does.gives
+        client = does.gives and _put_in_client(module, does.gives, step.name, held)
+        answer = Secrecy.WHOLE if is_request and is_in_url and held is Secrecy.WHOLE else client
         return [At(module, call, answer), *errors] if answer else errors
     if isinstance(step.name, str) and is_credential_argument(step.name, module.settings):
         return [] if does and does.what else [At(module, call, Kind.FOREIGN)]
@@ -375,6 +431,19 @@ def _passed(at: At[Held], step: Step) -> _Next:
     return [at.site]
 
 
+def _works_through(client: At[Held], step: Step, does: Does | None) -> _Next:
+    """Where a client goes that is passed to a library, which may also store or pickle it with its login."""
+    module, call = client.module, step.node
+    if does and does.what:
+        return [At(module, call, does.gives)] if does.gives in CLIENTS and does.gives else []
+    name = module.qualified(call.func)
+    # `frame.to_sql(name, engine)`. A hook's `get_conn` may give a session, which can be pickled.
+    if client.held in _LIVE and not is_standard(name) and ".dump" not in name:
+        return []
+    is_named_so = isinstance(step.name, str) and step.name.endswith(_TAKE_A_CLIENT)
+    return [At(module, call, Kind.FOREIGN)] if is_named_so else [client.site]
+
+
 def _taken_by(target: Callee, step: Step, held: Held) -> _Next:
     """Where a secret goes inside one of the project's functions that it is passed to."""
     if wrappers := unknown_decorators(target.module, target.function):
@@ -382,7 +451,23 @@ def _taken_by(target: Callee, step: Step, held: Held) -> _Next:
     named = [] if step.to is To.UNPACKED or step.name is None else [parameter(target, step.name)]
     taking = named or [arg for arg in walk(target.function.args) if isinstance(arg, ast.arg)][target.bound :]
     inside = held if named or isinstance(held, Kind) else Secrecy.WHOLE
-    return [each for arg in taking if arg for each in _stored(At(target.module, arg, inside))]
+    found = [each for arg in taking if arg for each in _stored(At(target.module, arg, inside))]
+    if isinstance(held, Kind) and named == [target.function.args.kwarg]:
+        return [
+            each for each in found if not (isinstance(each, At) and _takes_other_keyword(each, step.name))
+        ]
+    return found
+
+
+def _takes_other_keyword(rest: At[Held], keyword: object) -> bool:
+    """Whether a read of `**kwargs` only takes an argument other than this one."""
+    match steps(*rest.site):
+        case [
+            Step(To.ITEM, _, _, ast.Constant(key))
+            | Step(To.METHOD, ast.Call(_, [ast.Constant(key), *_]), "get")
+        ]:
+            return key != keyword
+    return False
 
 
 def _passed_to_namesakes(at: At[Held], step: Step) -> _Next:

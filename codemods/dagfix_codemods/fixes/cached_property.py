@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.effects.environment import (
     setter_run_by,
     starts_airflow,
 )
-from dagfix_codemods.analysis.effects.execution import calls_made
+from dagfix_codemods.analysis.effects.execution import calls_made, lookups_made
 from dagfix_codemods.analysis.effects.handed_over import handed_over, may_hold_session
 from dagfix_codemods.analysis.effects.lookups import direct_lookup, writer_of
 from dagfix_codemods.analysis.effects.purity import effect_in, guessed_call
@@ -62,7 +62,6 @@ from dagfix_codemods.edits import MakeProperty
 from dagfix_codemods.fixes.move.hazards import (
     handled_error,
     lookup_hazard,
-    lookups_made,
     may_raise,
     slow_under_timeout,
     swallowed_error,
@@ -357,7 +356,7 @@ class _Property:
         )
 
     def _error_objections(self) -> Iterator[Refusal]:
-        """Refusals for what may swallow the error of the first read, where the constructor's stopped the parse."""
+        """Refusals for what may swallow the first read's error, which now stops the parse."""
         module, reads = self.module, self._reads()
         if not may_raise(module, self.statement):
             return

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from dagfix_codemods.analysis.effects.execution import functions_called
+from dagfix_codemods.analysis.effects.execution import functions_called, lookups_made
 from dagfix_codemods.analysis.effects.lookups import Lookup, is_cached_get, lookup, writer_of
 from dagfix_codemods.analysis.effects.purity import effect_of, is_inert
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
@@ -27,7 +27,6 @@ from dagfix_codemods.edits import Defer
 from dagfix_codemods.fixes.move.defer import Deferral, defer, early_reads
 from dagfix_codemods.fixes.move.hazards import (
     handled_error,
-    lookups_made,
     masking_hazard,
     masks_for_importers,
     value_hazard,

@@ -218,3 +218,21 @@ def test_a_test_may_compute_the_name(names, is_fixed):
 def test_a_callback_of_an_unknown_package_may_read_it(callback, is_fixed):
     task = f"BashOperator(task_id='b', bash_command='true', dag=flow, on_retry_callback={callback})"
     assert bool(fixed(more=f"import pager\n{task}")) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("read", "is_seen"),
+    [
+        ("{name: getattr(self, name) for name in ('owner', 'email')}", True),
+        ("[getattr(self, name) for name in FIELDS]", True),
+        ("[getattr(self, name) for name in ('owner', 'retries')]", False),
+    ],
+)
+def test_an_operator_may_read_its_own_list_by_a_computed_name(read, is_seen):
+    others = {
+        "dags/fields.py": "FIELDS = ('owner', 'email')\n",
+        "dags/digest.py": "from airflow.models import BaseOperator\nfrom fields import FIELDS\n"
+        f"class Digest(BaseOperator):\n    def execute(self, context):\n        return {read}\n",
+    }
+    more = "    from digest import Digest\n    Digest(task_id='digest')"
+    assert (fixed(more=more, others=others) is None) == is_seen

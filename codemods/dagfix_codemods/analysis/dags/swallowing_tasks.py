@@ -23,10 +23,9 @@ from dagfix_codemods.analysis.index.calls import (
 )
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
-from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS, callers
+from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS
 from dagfix_codemods.analysis.timing.class_users import relatives
 from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
-from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.libraries.calls import Effect
@@ -41,9 +40,6 @@ def swallowing_task(function: Site, given: Site) -> Site | None:
     if (sensor := sensor_around(function, given)) and (option := next(_swallowing_options(sensor), None)):
         return option
     module, node = given
-    if isinstance(node, ast.ClassDef):
-        is_only_way = all(role is Role.HOOK for role, _ in callers(*function))
-        return given if is_only_way and _has_unknown_base(relatives(module, node).outside) else None
     call, keyword = passed_to(module, node) or (None, None)
     if call is None or is_callback_argument(str(keyword)):
         return None
@@ -55,13 +51,9 @@ def swallowing_task(function: Site, given: Site) -> Site | None:
         classes, outside = lineage(*own)
     else:
         classes, outside = [], [name]
-    if _has_unknown_base(outside):
+    if not all(base.startswith(("airflow.", "typing.")) for base in outside):
         return Site(module, call)
     return next(filter(None, (_handler_in_class(*each) for each in classes)), None)
-
-
-def _has_unknown_base(bases: list[str]) -> bool:
-    return not all(base.startswith(("airflow.", "typing.")) for base in bases)
 
 
 def _swallowing_options(sensor: Site) -> Iterator[Site]:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from itertools import starmap
 from posixpath import basename
 
-from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called
-from dagfix_codemods.analysis.effects.lookups import files_setting, lookup
+from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called, lookups_made
+from dagfix_codemods.analysis.effects.lookups import files_setting
 from dagfix_codemods.analysis.index.calls import callee
 from dagfix_codemods.analysis.index.control_flow import runs_before
 from dagfix_codemods.analysis.index.project import Module, Project, Site, mentions, remembered
@@ -104,7 +103,7 @@ def starts_airflow(module: Module, call: ast.Call) -> bool:
 
 
 def setter_run_by(statement: Site, calls: Iterable[Site]) -> str | None:
-    """A file that may set what a statement looks up, and that one of these calls may run without importing it.
+    """A file that may set what a statement looks up, and that one of these calls may run.
 
     A subprocess may run any. Another call that may write does if its own file names that one.
     """
@@ -119,7 +118,7 @@ def setter_run_by(statement: Site, calls: Iterable[Site]) -> str | None:
 
 
 def setter_named_near(statement: Site) -> str | None:
-    """A file that may set what a statement looks up, and that an operator in the same process may be told to run."""
+    """A file that may set what a statement looks up, and that a task in its process may be told to run."""
     project = statement.module.project
     for setter in _setters(*statement):
         naming = (path for path in project.containing(basename(setter)) if path != setter)
@@ -130,8 +129,9 @@ def setter_named_near(statement: Site) -> str | None:
 
 @remembered
 def _setters(module: Module, statement: ast.AST) -> list[str]:
-    made = filter(None, starmap(lookup, calls_made(module, statement)))
-    paths = (path for found in made for path in files_setting(module.project, found))
+    paths = (
+        path for _, found in lookups_made(module, statement) for path in files_setting(module.project, found)
+    )
     return [path for path in dict.fromkeys(paths) if not module.project.layout.is_test(path)]
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from dagfix_codemods.analysis.effects.io import Io, io_of
-from dagfix_codemods.analysis.effects.lookups import direct_lookup, is_cached_get
+from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, is_cached_get, lookup
 from dagfix_codemods.analysis.index.calls import (
     callee,
     class_of,
@@ -90,6 +90,13 @@ def calls_made(module: Module, node: ast.AST) -> list[Site]:
     """The calls that a piece of code makes, itself or through the project's functions."""
     further = (run_by_body(*function).calls for function in functions_called(module, node))
     return list(chain(run_directly(module, node).calls, *further))
+
+
+def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
+    """The look-ups that a piece of code makes, each at the outermost call that shows its key."""
+    found = [(site, made) for site in calls_made(module, node) if (made := lookup(*site))]
+    wrappers = {made.wrapper.function for _, made in found if made.wrapper}
+    return [(site, made) for site, made in found if site.module.scopes.function(site.node) not in wrappers]
 
 
 @remembered

@@ -209,7 +209,12 @@ def files_setting(project: Project, found: Lookup) -> list[str]:
     if found.is_connection:
         return [*paths, *project.search(_may_write_connection, _may_write_connection)]
     writers = project.fact("variable writers", lambda: _writers(project))
-    return [*paths, *(path for path, _, written, _ in writers if may_equal(written, found.key_text))]
+    for path, _, written, _ in writers:
+        # A script may be told any key. A module that others import is told by them, which `writer_of` sees.
+        is_script = UNKNOWN not in written or not project.imports.edges_to(path)
+        if may_equal(written, found.key_text) and (is_script or found.key_text in project.text(path)):
+            paths.append(path)
+    return paths
 
 
 def _may_write_connection(text: str) -> bool:

@@ -151,7 +151,7 @@ def _list_reads(module: Module) -> list[ast.expr]:
 
 
 def _picked_by_name(module: Module, name: str) -> Iterator[ast.expr]:
-    """Each `getattr` on what may be a task, its own `self` too, whose computed name is seen to be this one."""
+    """Each `getattr` on what may be a task, its own `self` too, whose name is computed to be this."""
     for call in module.calls_by_name.get("builtins.getattr", ()):
         if (
             call.args[1:]

@@ -13,7 +13,12 @@ from dagfix_codemods.analysis.effects.environment import (
     reads_environment,
     setter_named_near,
 )
-from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called, io_made
+from dagfix_codemods.analysis.effects.execution import (
+    calls_made,
+    effects_of,
+    functions_called,
+    lookups_made,
+)
 from dagfix_codemods.analysis.effects.io import io_of
 from dagfix_codemods.analysis.effects.lookups import Lookup, direct_lookup, lookup, writer_of
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
@@ -37,13 +42,13 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.submodules import needed_from_statement
 from dagfix_codemods.fixes.move.movable import Movable, movable_around
-from dagfix_codemods.libraries.calls import Effect
+from dagfix_codemods.libraries.calls import Effect, Needs
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.model import Refusal
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
-#: Source does not show how long I/O takes. This makes a minute enough, twice what Airflow allows a whole parse.
+#: Source does not show how long I/O takes. With this a minute is enough, twice what Airflow allows a parse.
 _IO_MILLISECONDS = 3000
 _HOOKS = (
     "pre_execute",
@@ -77,12 +82,21 @@ def doubt(viewer: Module, movable: Movable) -> Refusal | None:
 
 def slow_under_timeout(statement: Site, reads: list[Site], viewer: Module) -> Refusal | None:
     """Why moving I/O to these reads is only probably right: its time would count against a short timeout."""
-    is_slow = bool(reads) and any(each.costly or not each.connects for each in io_made(*statement))
+    is_slow = bool(reads) and any(map(_may_be_slow, calls_made(*statement)))
     timeout = timeout_in_the_way(statement.module, _IO_MILLISECONDS, reads) if is_slow else None
     if timeout is None:
         return None
-    reason = f"the time of {statement.seen_from(viewer)} would count against the timeout at {timeout.seen_from(viewer)}"
+    here, limit = statement.seen_from(viewer), timeout.seen_from(viewer)
+    reason = f"the time of {here} would count against the timeout at {limit}"
     return Refusal(Cause.SHORT_TIMEOUT, reason, "raise that timeout")
+
+
+def _may_be_slow(call: Site) -> bool:
+    """Whether a call reads, or connects to a server. Making a client or opening a SQLite file is quick."""
+    does = call_does(*call)
+    if does is None or not does.what:
+        return False
+    return does.effect is not Effect.CONNECTS or (does.costly and does.needs is not Needs.NO_NEW_FILE)
 
 
 def timeout_in_the_way(module: Module, milliseconds: float, homes: list[Site]) -> Site | None:
@@ -91,13 +105,6 @@ def timeout_in_the_way(module: Module, milliseconds: float, homes: list[Site]) -
     from dagfix_codemods.analysis.dags.timeouts import short_timeout
 
     return short_timeout(module, milliseconds, homes)
-
-
-def lookups_made(module: Module, node: ast.AST) -> list[tuple[Site, Lookup]]:
-    """The look-ups that a piece of code makes, each at the outermost call that shows its key."""
-    found = [(site, made) for site in calls_made(module, node) if (made := lookup(*site))]
-    wrappers = {made.wrapper.function for _, made in found if made.wrapper}
-    return [(site, made) for site, made in found if site.module.scopes.function(site.node) not in wrappers]
 
 
 def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | None = None) -> Refusal | None:

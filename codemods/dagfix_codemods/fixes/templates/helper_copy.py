@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Mapping
 
-from dagfix_codemods.analysis.effects.execution import calls_made, io_made
+from dagfix_codemods.analysis.effects.execution import calls_made, io_made, lookups_made
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
 from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
 from dagfix_codemods.analysis.effects.secrets import leak
@@ -20,7 +20,7 @@ from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when, when_called
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.edits import CopyFunction, Edit, JoinStrings, Replace, UseTemplate
-from dagfix_codemods.fixes.move.hazards import VARIABLE_RULE, lookup_hazard, lookups_made
+from dagfix_codemods.fixes.move.hazards import VARIABLE_RULE, lookup_hazard
 from dagfix_codemods.fixes.places import edit_import, is_free, is_placed
 from dagfix_codemods.fixes.relocate import check_replaceable, runtime_keys
 from dagfix_codemods.fixes.templates.flow import OpenCall

@@ -47,6 +47,11 @@ def milliseconds(parts: Iterable[str]) -> int:
     return sum(map(_own_milliseconds, parts))
 
 
+def has_unmeasured(parts: Iterable[str]) -> bool:
+    """Whether the time of these parts rests on a nominal figure."""
+    return any(part.endswith(UNMEASURED) for part in parts)
+
+
 def is_measured(module: str) -> bool:
     """Whether the table was made with the package of this dotted name installed."""
     return not _packages().isdisjoint(enclosing(module))

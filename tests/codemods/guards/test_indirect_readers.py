@@ -174,6 +174,13 @@ def test_an_import_may_use_up_a_short_timeout(arguments, options, is_fixed):
     assert wraps(arguments=arguments, options=options) is is_fixed
 
 
+@pytest.mark.parametrize(("seconds", "is_fixed"), [(30, False), (60, True)])
+def test_an_unmeasured_import_needs_a_minute(seconds, is_fixed):
+    top = "import torch\n@task\ndef work():\n    return torch.zeros(1)"
+    task = f"work.override(execution_timeout=timedelta(seconds={seconds}))()"
+    assert bool(changes("heavy-import", task, top)) is is_fixed
+
+
 POKES = "import pandas\nfrom airflow.sensors.python import PythonSensor\ndef ready():\n    pandas.Series()\n"
 
 

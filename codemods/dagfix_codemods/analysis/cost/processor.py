@@ -16,7 +16,7 @@ from dagfix_codemods.airflow.config import pre_imports_modules
 from dagfix_codemods.analysis.cost.imports import parts_loaded
 from dagfix_codemods.analysis.index.project import Project
 from dagfix_codemods.analysis.timing.loading import loads
-from dagfix_codemods.libraries.import_costs import UNMEASURED, Parts, milliseconds
+from dagfix_codemods.libraries.import_costs import Parts, has_unmeasured, milliseconds
 from dagfix_codemods.libraries.packages import parts_imported
 from dagfix_codemods.model import Cost
 from dagfix_codemods.regex import regex
@@ -39,7 +39,7 @@ def cost_of(project: Project, parts: Parts) -> Cost:
     least = min(WORTHWHILE_MS, milliseconds(parts))
     # More than one digit would claim more than is known of the user's machine.
     parse_ms, start_ms = (round(ms, 1 - len(str(ms))) if ms >= least else 0 for ms in left)
-    return Cost(parse_ms, start_ms, is_nominal=any(part.endswith(UNMEASURED) for part in parts))
+    return Cost(parse_ms, start_ms, is_nominal=has_unmeasured(parts))
 
 
 def is_worthwhile(parts: Parts) -> bool:

@@ -54,7 +54,7 @@ from dagfix_codemods.fixes.move.movable import is_graph_block
 from dagfix_codemods.fixes.obstacles import obstacle
 from dagfix_codemods.fixes.places import body_of, copy_import, edit_import, is_read_as_fallback, spell
 from dagfix_codemods.fixes.relocate import move_to_tasks, moves_of_callers
-from dagfix_codemods.libraries.import_costs import Parts, is_measured, milliseconds
+from dagfix_codemods.libraries.import_costs import Parts, has_unmeasured, is_measured, milliseconds
 from dagfix_codemods.libraries.packages import is_standard, registers_nothing
 from dagfix_codemods.model import Fix, Refusal, Refused
 from dagfix_codemods.source import Span, comments, literal
@@ -129,6 +129,9 @@ class _Move:
     def _needed_elsewhere(self) -> Iterator[Refusal]:
         """What other code may get from the import, without reading its name."""
         module, project = self.module, self.module.project
+        if guard := import_handler(project, module.path, frozenset(each.name for each in self.imports)):
+            reason = f"{guard[0]} carries on if importing this module fails, and would no longer find out"
+            yield Refusal(Cause.CONDITIONAL_IMPORT, reason, "have that file try to import the package itself")
         leaving = [path for each in self.imports if each.files for path in files_leaving(module, each.alias)]
         roles = (role for function in self.functions for role, _ in callers(module, function))
         at_task_start = (
@@ -172,7 +175,9 @@ class _Move:
             reason = f"{watcher.seen_from(module)} may raise or record a warning that the import gives"
             yield Refusal(Cause.SIDE_EFFECT, reason, "import it in the task, above that filter")
         parts = Parts().union(*(each.parts for each in (*self.imports, *inner)))
-        if timeout := timeout_in_the_way(module, milliseconds(parts), homes):
+        if timeout := timeout_in_the_way(
+            module, None if has_unmeasured(parts) else milliseconds(parts), homes
+        ):
             self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
         packages = [
             *(each.name for each in heavy),
@@ -227,9 +232,6 @@ class _Move:
         if change := later_path_change(module, self.imports[0]):
             reason = f"{change.seen_from(module)} may change what `sys.path` leads to, after the import"
             yield Refusal(Cause.CONDITIONAL_IMPORT, reason, _KEEP_IT)
-        if guard := import_handler(module.project, module.path, frozenset(e.name for e in self.imports)):
-            reason = f"{guard[0]} carries on if importing this module fails, and would no longer find out"
-            yield Refusal(Cause.CONDITIONAL_IMPORT, reason, "have that file try to import the package itself")
         meanings = {module.import_meanings(alias) for alias in self.aliases}
         if len(self.aliases) < len(symbol.bindings) or len(meanings) > 1:
             line = max(getattr(binding, "lineno", 0) for binding in symbol.bindings)

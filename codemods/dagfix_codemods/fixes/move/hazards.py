@@ -48,8 +48,8 @@ from dagfix_codemods.model import Refusal
 
 VARIABLE_RULE, IO_RULE = "top-level-variable", "top-level-io"
 
-#: Source does not show how long I/O takes. With this a minute is enough, twice what Airflow allows a parse.
-_IO_MILLISECONDS = 3000
+#: For I/O or an import that nobody measured. With this a minute is enough, twice what Airflow allows a parse.
+_UNKNOWN_MILLISECONDS = 3000
 _HOOKS = (
     "pre_execute",
     "on_execute_callback",
@@ -83,7 +83,7 @@ def doubt(viewer: Module, movable: Movable) -> Refusal | None:
 def slow_under_timeout(statement: Site, reads: list[Site], viewer: Module) -> Refusal | None:
     """Why moving I/O to these reads is only probably right: its time would count against a short timeout."""
     is_slow = bool(reads) and any(map(_may_be_slow, calls_made(*statement)))
-    timeout = timeout_in_the_way(statement.module, _IO_MILLISECONDS, reads) if is_slow else None
+    timeout = timeout_in_the_way(statement.module, None, reads) if is_slow else None
     if timeout is None:
         return None
     here, limit = statement.seen_from(viewer), timeout.seen_from(viewer)
@@ -99,12 +99,13 @@ def _may_be_slow(call: Site) -> bool:
     return does.effect is not Effect.CONNECTS or (does.costly and does.needs is not Needs.NO_NEW_FILE)
 
 
-def timeout_in_the_way(module: Module, milliseconds: float, homes: list[Site]) -> Site | None:
+def timeout_in_the_way(module: Module, milliseconds: float | None, homes: list[Site]) -> Site | None:
+    """A timeout that work of this length may use up. None is for work of unknown length."""
     if not module.project.containing("execution_timeout", "ensor"):
         return None
     from dagfix_codemods.analysis.dags.timeouts import short_timeout
 
-    return short_timeout(module, milliseconds, homes)
+    return short_timeout(module, _UNKNOWN_MILLISECONDS if milliseconds is None else milliseconds, homes)
 
 
 def lookup_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module | None = None) -> Refusal | None:

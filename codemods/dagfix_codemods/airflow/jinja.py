@@ -12,6 +12,8 @@ _CLOSED = regex(
     re.DOTALL,
 )
 _REBINDS = regex(r"\{%[^%]*\b(?:var|conn)\s*(?:in\b|[=,)])")
+#: The blocks that hide or can rebind `var`.
+_BLOCK = regex(r"\{%[-+]?\s*(end)?(?:raw|for|with|macro|call)\b")
 #: The accessors' own attributes, which hide a key of that name even in brackets.
 _RESERVED = ("get", "var")
 
@@ -26,6 +28,12 @@ def is_plain_spot(before: str, after: str) -> bool:
         return False
     # A filter block would change only a value's text, but `-}}` and `{{-` strip its spaces too.
     return not (re.search(r"-[}%#]\}\s*$", before) or re.match(r"\s*\{[{%#]-", after))
+
+
+def closes_more_than_it_opens(text: str) -> bool:
+    """Whether a text must end a tag, a comment or a block that text before it began."""
+    ends = [bool(each[1]) for each in _BLOCK.finditer(text)]
+    return text.count("}") > text.count("{") or ends.count(True) > ends.count(False)
 
 
 def constant(value: object, quote: str) -> str | None:

@@ -372,3 +372,30 @@ def test_options_from_outside_may_change_how_a_dag_renders(options, is_fixed):
     top = "import json, vendor\ndef shared():\n    return {'tags': []} | vendor.OPTIONS\n"
     top += f"def own():\n    return dict(on_failure_callback=vendor.notifier())\nDAG('b', **{options})"
     assert is_templated(in_env("Variable.get('zone')", top=top)) == is_fixed
+
+
+def appended(first, last):
+    return f"lines = [{first}]\nlines.append(f'echo {{ZONE}} .')\nlines += [{last}]\ntext = ' '.join(lines)"
+
+
+@pytest.mark.parametrize(
+    ("built", "is_fixed"),
+    [
+        (appended("'{% raw %}'", "'{% endraw %}'"), False),
+        (appended("'{% for var in params.names %}'", "'{% endfor %}'"), False),
+        (appended("'{{ macros.ds_add(ds,'", "') }}'"), False),
+        (appended("open('head').read()", "'{% endfor %}'"), False),
+        (appended("OPENING", "CLOSING"), False),
+        ("text = open('head').read() + f'echo {ZONE} .' + '{% endraw %}'", False),
+        ("text = open('head').read() + f'echo {ZONE} .'", True),
+        (appended("'set -e'", "'echo {{ ds }}'"), True),
+        (appended("'{{ ti.xcom_pull(' + repr(NAME) + ') }}'", "f'{{{{ params.{NAME} }}}}'"), True),
+        (appended("'set -e'", "str('{{' in NAME)"), True),
+    ],
+)
+def test_unknown_text_may_open_jinja_around_it(built, is_fixed):
+    imports = "from pieces import CLOSING, OPENING\n" if "OPENING" in built else ""
+    task = "BashOperator(task_id='a', bash_command=text + ' .', do_xcom_push=False)"
+    pieces = {"dags/pieces.py": "OPENING, CLOSING = '{#', '#}'\n"}
+    result = outcome(f"{BASH}{imports}ZONE = Variable.get('zone')\n{built}\n{task}", "pass", pieces)
+    assert (is_templated(result), "inside-jinja" in causes(result)) == (is_fixed, not is_fixed)

@@ -15,6 +15,7 @@ from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.templates.field_readers import direct_reader, other_reader
 from dagfix_codemods.fixes.templates.flow import Sink
+from dagfix_codemods.fixes.templates.open_jinja import half_of_a_template
 from dagfix_codemods.fixes.templates.rendering_options import may_be_given, unusual_rendering
 from dagfix_codemods.fixes.templates.script_files import ends_as_script, may_end_as_script
 from dagfix_codemods.fixes.templates.secret_fields import secret_objections
@@ -109,6 +110,9 @@ def _operator_field(sink: Sink, operator: Operator, passed: str) -> Iterator[Ref
 def _surrounding_text(sink: Sink, facts: ValueFacts, place: str) -> Iterator[Refusal]:
     if not is_plain_spot(sink.held.before, sink.held.after):
         reason = f"{place} puts it inside or against other Jinja syntax"
+        yield Refusal(Cause.INSIDE_JINJA, reason, "write the look-up into that template by hand")
+    if half := half_of_a_template(sink):
+        reason = f"{place} may put it inside Jinja that has one end at {half.seen_from(sink.call.module)}"
         yield Refusal(Cause.INSIDE_JINJA, reason, "write the look-up into that template by hand")
     if ends_as_script(sink) or may_end_as_script(sink):
         verb = "makes" if ends_as_script(sink) else "may make"

@@ -58,6 +58,26 @@ def test_another_file_may_read_it():
     assert causes(outcome(CLEAN, "return clean([])", others)) == {"annotation-is-read"}
 
 
+HINTS = "from typing import get_type_hints\ndef hints(function):\n    return get_type_hints(function)\n"
+OF_A_TASK = "from hints import hints\ndef task_policy(task):\n    hints(task.python_callable)\n"
+IN_A_BAG = "from airflow.models import DagBag\ndef test():\n    assert check(DagBag().dags, get_type_hints)\n"
+
+
+@pytest.mark.parametrize(
+    ("top", "others", "is_read"),
+    [
+        ("import hints\n", {}, True),
+        ("", {"config/airflow_local_settings.py": OF_A_TASK}, True),
+        ("", {"tests/test_types.py": IN_A_BAG}, True),
+        ("", {"tests/test_types.py": "import hints\ndef test():\n    hints.hints(len)\n"}, False),
+        ("", {}, False),
+    ],
+)
+def test_a_file_that_does_not_import_it_may_read_it(top, others, is_read):
+    result = outcome(top + CLEAN, "return clean([])", {"dags/hints.py": HINTS, **others})
+    assert ("annotation-is-read" in causes(result)) is is_read
+
+
 def test_before_2_7_a_task_evaluates_the_types_of_its_parameters():
     top = "import pandas\n@task\ndef clean(rows: pandas.Series) -> int:\n    return 1\n"
     assert causes(outcome(top, "pass", airflow=(Version(2, 5),))) == {"old-airflow"}

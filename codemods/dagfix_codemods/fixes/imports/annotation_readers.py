@@ -21,22 +21,26 @@ from dagfix_codemods.analysis.index.calls import (
     task_kind,
     unknown_decorators,
 )
-from dagfix_codemods.analysis.index.project import Module, Site, mentions
+from dagfix_codemods.analysis.index.project import Module, Site, mentions, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.class_users import class_users, relatives
 from dagfix_codemods.analysis.timing.function_values import Caller, Role
 from dagfix_codemods.analysis.timing.when import builds_graph
+from dagfix_codemods.analysis.uses.project_tests import tests_reaching
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddArgument
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.model import Refusal, Refused
+from dagfix_codemods.regex import regex
 
 #: Python's own ways to get at an annotation. Any other package is taken to use one of them.
 _READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".annotation", "singledispatch")
+#: How a plugin or a policy, which imports no DAG file, gets at a task's function.
+_TAKES_CALLABLE = regex(r"python_callable\b(?!\s*=[^=])")
 #: The standard library's modules that look into a function, or pass it on to code that may.
 _INTROSPECTS = ("typing.", "inspect.", "annotationlib.", "functools.", "types.", "builtins.setattr")
 #: Methods of data frames and pools that only call the function that is their first argument.
@@ -54,7 +58,7 @@ _ADVICE = "drop the annotation, or use a plainer type"
 def require_unread(module: Module, annotation: Annotation, read: ast.expr) -> None:
     """Raises Refused unless nothing evaluates the annotation, so that it can be left as text."""
     named = f"line {read.lineno} names it in an annotation"
-    if reader := next(_possible_readers(module, annotation), None):
+    if reader := next(chain(_possible_readers(module, annotation), _inspectors(module)), None):
         raise Refused(Refusal(Cause.ANNOTATION_IS_READ, f"{named} that {reader} may read", _ADVICE))
     function = annotation.owner
     if module.settings.at_least(2, 7) or not isinstance(function, Def):
@@ -65,11 +69,8 @@ def require_unread(module: Module, annotation: Annotation, read: ast.expr) -> No
 
 def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
     node, owner = annotation
-    project = module.project
     if mentions(module, _READS_ANNOTATIONS):
         yield "this file"
-    inspectors = project.containing(*_READS_ANNOTATIONS)
-    yield from (path for path in inspectors if path in project.imports.dependents(module.path))
     holder = module.scopes.scope(owner).node
     if isinstance(owner, ast.AnnAssign):
         yield from ["its class"] if isinstance(holder, ast.ClassDef) else ()
@@ -98,6 +99,22 @@ def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
     for maker in _inferring_makers(module, annotation):
         if not _stated_outputs(Site(module, node), maker):
             yield "`@task`" if maker.node in owner.decorator_list else "`task()`"
+
+
+@remembered
+def _inspectors(module: Module) -> list[str]:
+    """The files that read annotations, and may get at this one's functions by an import or through a task."""
+    project = module.project
+    inspectors = project.containing(*_READS_ANNOTATIONS)
+    if not inspectors:
+        return []
+    users = {module.path, *project.search(_TAKES_CALLABLE, _TAKES_CALLABLE.search)}
+    near = [
+        path
+        for path in inspectors
+        if not project.layout.is_test(path) and any(project.imports.meet(path, user) for user in users)
+    ]
+    return near + [test.path for test in tests_reaching(project, module.path, *_READS_ANNOTATIONS)]
 
 
 def _taker(use: Site, viewer: Module) -> str:

@@ -157,3 +157,19 @@ flow()
 """
     careful, plain = golden.fix({"dags/flow.py": flow}, Settings()).changes["dags/flow.py"].split("def plain")
     assert "before the work starts" in careful and "before the work starts" not in plain
+
+
+@pytest.mark.parametrize(
+    ("script", "check", "is_fixed"),
+    [
+        ("dags/flow.py", "assert done.returncode != 0", False),
+        ("dags/flow.py", "with pytest.raises(subprocess.CalledProcessError): done.check_returncode()", False),
+        ("dags/flow.py", "assert done.returncode == 0", True),
+        ("tools/lint.py", "assert done.returncode != 0", True),
+    ],
+)
+def test_a_test_may_expect_the_file_to_fail_as_a_script(script, check, is_fixed):
+    run = f"done = subprocess.run(['python', '{script}'])"
+    test = f"import pytest, subprocess\ndef test():\n    {run}\n    {check}"
+    result = outcome("ZONE = Variable.get('zone')", "print(ZONE)", {"tests/test_flow.py": test})
+    assert bool(result.changes) is is_fixed

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import starmap
+from itertools import chain, starmap
 
 from dagfix_codemods.analysis.index.calls import (
     callee,
@@ -33,6 +33,7 @@ from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, When, when
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of, loads_in
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import is_unresolved
+from dagfix_codemods.analysis.uses.scripts_in_tests import failures_expected_of_script
 from dagfix_codemods.analysis.uses.suite_flow import next_holders
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.kinds import kind_of, returned_values
@@ -110,7 +111,8 @@ def import_handler(project: Project, path: str, failing: Collection[str] = ()) -
     def in_tests() -> tuple[str, int] | None:
         tests = tests_reaching(project, path, *_TOLERATES)
         guards = (guard for test in tests for guard in _guards_in_test(test, path))
-        return next(((module.path, node.lineno) for module, node in guards), None)
+        found = chain(guards, failures_expected_of_script(project, path))
+        return next(((module.path, node.lineno) for module, node in found), None)
 
     for place in project.fact(("import handlers", path), in_code):
         if not failing or not _needs_to_load(project.module(place[0])).issuperset(failing):

@@ -63,3 +63,12 @@ def test_stays(top, body, others):
 def test_moves(top, body, others):
     result = outcome(top, body, others)
     assert ("dags/flow.py" in result.changes, "dynamic-access" in causes(result)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("top", "name", "local"),
+    [("import acme\nZONE = Variable.get('zone')", "ZONE", "zone"), (RATES, "RATES", "RATES")],
+)
+def test_only_a_possible_table_keeps_its_capitals_near_duckdb(top, name, local):
+    result = outcome(f"{top}\nimport db", f"db.connect().execute(acme.text(), [{name}])", CONNECT)
+    assert f"\n    {local} = " in result.changes["dags/flow.py"]

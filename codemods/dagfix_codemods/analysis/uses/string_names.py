@@ -83,7 +83,7 @@ def may_spell(module: Module, function: ast.AST, name: str) -> bool:
     if (
         any(last_name(call.func) in _QUERIES for call in calls)
         or mentions(module, _FORMULAS)
-        or _runs_sql(module)
+        or (_runs_sql(module) and _may_be_table(module, name, module.scopes.of[function]))
     ):
         return True
     amid_text = rf"[^\s\"'{{$] *(?<![\w.\"'{{$]){name}\b|\b{name} *[^\s\w\"':=}}]"

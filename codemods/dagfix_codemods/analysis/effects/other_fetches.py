@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.libraries.calls import Kind
 
-_FETCHING_WORDS = {
+FETCHING_WORDS = {
     False: ("Variable", "cached_variable", '"var"', "'var'", "var.", "var["),
     True: ("get_connection", "Connection", "Hook", "hook", '"conn"', "'conn'", "conn.", "conn["),
 }
@@ -38,6 +38,8 @@ class _Fetch(NamedTuple):
     site: Site
     #: None for JSON or text in which only another look-up of the key finds a secret.
     held: Held | None
+    #: A Variable that is not decoded, and so masks nothing that is inside its JSON.
+    is_text: bool = False
 
 
 def leak_of_other_fetch(site: Site, found: Lookup, parsed: Module) -> Site | None:
@@ -49,12 +51,13 @@ def leak_of_other_fetch(site: Site, found: Lookup, parsed: Module) -> Site | Non
     by_key = _fetches_near(parsed, found.is_connection) if held else {}
     for key in keys_of(found) if by_key else ():
         suspects = by_key.values() if UNKNOWN in key else (by_key.get(key, []), by_key.get(UNKNOWN, []))
-        for fetched, call, holds in (each for group in suspects for each in group):
+        for fetched, call, holds, is_text in (each for group in suspects for each in group):
             if call == site or not may_equal(fetched, key):
                 continue
             # The text of a JSON Variable holds its secrets too.
             taken = holds or (None if held is Secrecy.WHOLE else Secrecy.WHOLE)
-            if taken and (escape := leak([call], taken, within=_wrapper_around(*call))):
+            is_masked = held is Secrecy.WHOLE or not is_text
+            if taken and (escape := leak([call], taken, _wrapper_around(*call), is_masked=is_masked)):
                 return escape
     return None
 
@@ -67,7 +70,7 @@ def keys_of(found: Lookup) -> list[str]:
 @remembered
 def _fetches_near(module: Module, is_connection: bool) -> dict[str, list[_Fetch]]:
     """The look-ups of the tasks that may share a process with a file, by key, or UNKNOWN if computed."""
-    project, words = module.project, _FETCHING_WORDS[is_connection]
+    project, words = module.project, FETCHING_WORDS[is_connection]
     near = project.imports.companions(module.path)
     by_key = defaultdict(list)
     for home in project.live_modules(p for p in sorted(near) if project.text_fact(p, holds_any, words)):
@@ -87,9 +90,8 @@ def _fetches_in_tasks(module: Module, is_connection: bool) -> dict[str, list[_Fe
             own = Site(module, call)
             for site, made in ((own, found), *_calls_of_wrapper(own)):
                 if When.TASK in when(*site):
-                    by_path[site.module.path] += [
-                        _Fetch(key, site, secrecy(module, made)) for key in keys_of(made)
-                    ]
+                    held, is_text = secrecy(module, made), not (is_connection or made.is_json)
+                    by_path[site.module.path] += [_Fetch(key, site, held, is_text) for key in keys_of(made)]
     others = (
         (*_hooks_made(module), *_other_getters(module)) if is_connection else _other_uses_of_variable(module)
     )

@@ -93,14 +93,18 @@ _ANSWERS = (
 _OF_THE_DRIVER = ("dialect", "driver", "autocommit", "closed")
 
 
-def leak(starts: Iterable[Site], held: Held, within: ast.AST | None = None) -> Site | None:
+def leak(
+    starts: Iterable[Site], held: Held, within: ast.AST | None = None, *, is_masked: bool = True
+) -> Site | None:
     """The first place at which the secret in these expressions may leak, as it is no known safe use.
 
-    It is not followed out of the function `within`.
+    It is not followed out of the function `within`. Unless it `is_masked`, the task's own log is a leak too.
     """
 
     def advance(at: At[Held], step: Step) -> _Next:
-        return [] if step.to is To.RETURNED and step.node is within else _advance(at, step)
+        if step.to is To.RETURNED and step.node is within:
+            return []
+        return _advance(at, step) if is_masked else _advance_unmasked(at, step)
 
     found: Iterator[Site] = trace([At(*site, held) for site in starts], advance)
     return next(found, None)
@@ -158,6 +162,24 @@ def _advance(at: At[Held], step: Step) -> _Next:
         case Step(To.UNKNOWN, ast.Raise() | ast.Assert()):
             return caught_anywhere(at.site)
     return [at.site]
+
+
+def _advance_unmasked(at: At[Held], step: Step) -> _Next:
+    """Where a secret goes that nothing masks. An error reaches the log, and may quote a request's URL."""
+    if isinstance(step.node, (ast.Raise, ast.Assert)) and step.to is To.UNKNOWN:
+        return [at.site]
+    if isinstance(step.node, ast.Call) and step.to in (To.ARGUMENT, To.UNPACKED):
+        does = call_does(at.module, step.node)
+        if step.name == "env" and at.module.qualified(step.node.func).startswith("subprocess."):
+            return []
+        is_request = does and does.gives is Kind.RESPONSE
+        if (does and does.effect is Effect.LOGS) or (is_request and _is_in_url(step)):
+            return [at.site]
+    return _advance(at, step)
+
+
+def _is_in_url(argument: Step) -> bool:
+    return isinstance(argument.name, int) or argument.name in ("url", "params", "**")
 
 
 def _keeps_the_object(module: Module, step: Step) -> bool:
@@ -416,7 +438,7 @@ def _passed(at: At[Held], step: Step) -> _Next:
     if held in CLIENTS:
         return _works_through(at, step, does)
     if does and (does.effect is Effect.CONNECTS or does.gives is Kind.RESPONSE):
-        is_in_url = isinstance(step.name, int) or step.name in ("url", "params", "**")
+        is_in_url = _is_in_url(step)
         is_request = does.gives is Kind.RESPONSE
         errors = caught_anywhere(Site(module, call)) if is_in_url or step.name == "headers" else ()
         # An answer may repeat its URL, as a link to the next page does.

@@ -137,13 +137,14 @@ def masking_hazard(site: Site, found: Lookup, viewer: Module, parsed: Module) ->
     """Why a secret's look-up must stay: a task may pass on a copy that it fetches, in Python or in text."""
     if not secrecy(site.module, found):
         return None
-    # Most checks meet no secret, and so load neither module.
+    # Most checks meet no secret, and so load none of these.
     from dagfix_codemods.analysis.effects.other_fetches import leak_of_other_fetch
+    from dagfix_codemods.analysis.effects.unmasked_copies import unmasked_copy
     from dagfix_codemods.fixes.templates.fetches_in_text import leak_of_fetch_in_text
 
-    escape = leak_of_other_fetch(site, found, parsed)
+    escape = leak_of_other_fetch(site, found, parsed) or unmasked_copy(site, found, parsed)
     place = escape.seen_from(viewer) if escape else leak_of_fetch_in_text(site, found, parsed)
-    reason = f'{place} may pass "{found.label}" on to a task that masks it by this look-up'
+    reason = f'{place} may let "{found.label}" into a log where only this look-up masks it'
     return Refusal(Cause.MASKS_SECRET, reason, "have each task fetch the secret itself") if place else None
 
 

@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
+from posixpath import basename
 
 from dagfix_codemods.airflow.secrets import PLAIN_CONNECTION_PARTS, is_sensitive, names_a_scalar
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.other_fetches import keys_of
 from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
+from dagfix_codemods.analysis.effects.unmasked_copies import live_companions
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.uses.attachments import TEMPLATES
 from dagfix_codemods.analysis.uses.receivers import strings
@@ -20,10 +22,12 @@ from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.fixes.templates.flow import follow
 from dagfix_codemods.fixes.templates.secret_fields import secret_objections
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
+from dagfix_codemods.libraries.languages import prints_environment
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
 _WORDS = ("{{", "{%", "AIRFLOW_VAR_", "AIRFLOW_CONN_", "variables get", "connections get")
+_SHELLS = ("Bash", "bash", "subprocess", "os.system")
 _ENDINGS = "|".join(re.escape(end[1:]) for end in TEMPLATES if end != ".md")
 _QUOTED_ENDING = regex(rf"""\.(?:{_ENDINGS})(?=\s*["'])""")
 _JINJA = regex(r"(?s)\{[{%].*?(?:[}%]\}|$)")
@@ -39,10 +43,14 @@ _Fetch = tuple[ValueFacts, Site | None, str]
 def leak_of_fetch_in_text(site: Site, found: Lookup, parsed: Module) -> str | None:
     """The place of a template or command that fetches the same secret as a look-up, and may pass it on."""
     held = secrecy(site.module, found)
+    if held and (place := _environment_printed(parsed)):
+        return place
     for facts, text, place in _fetches_near(parsed) if held else ():
         if facts.is_connection != found.is_connection:
             continue
         if any(may_equal(facts.key.lower(), key.lower()) for key in keys_of(found)):
+            if held is not Secrecy.WHOLE and not (facts.is_connection or facts.is_json):
+                return place  # as text, it masks nothing that is inside its JSON
             facts = facts._replace(is_secret=True) if held is Secrecy.WHOLE else facts
             if (facts.is_secret or facts.may_be_section) and (text is None or _may_pass_on(*text, facts)):
                 return place
@@ -69,14 +77,40 @@ def _may_pass_on(module: Module, text: ast.expr, facts: ValueFacts) -> bool:
 def _fetches_near(module: Module) -> list[_Fetch]:
     """The fetches in the strings of the files that share a process with one, and in the files they name."""
     project = module.project
-    near = [
-        path for path in sorted(project.imports.companions(module.path)) if not project.layout.is_test(path)
-    ]
+    near = live_companions(module)
     homes = project.live_modules(path for path in near if project.text_fact(path, holds_any, _WORDS))
     found = [fetch for home in homes for fetch in _fetches_in_strings(home)]
     for ending in sorted({ending for path in near for ending in project.text_fact(path, _endings_named)}):
         found += project.fact(("fetches in files", ending), partial(_fetches_in_files, module, ending))
     return found
+
+
+@remembered
+def _environment_printed(module: Module) -> str | None:
+    """A command that prints every variable, in a file's companions or in the scripts that they name."""
+    project, near = module.project, live_companions(module)
+    for home in project.live_modules(path for path in near if project.text_fact(path, holds_any, _SHELLS)):
+        if line := _line_printing_environment(home):
+            return f"{home.path}:{line}"
+    scripts = project.fact(
+        "scripts that print the environment",
+        lambda: [path for path, text in project.attachments((".sh", ".bash")) if prints_environment(text)],
+    )
+    return next(
+        (each for each in scripts if not {*near}.isdisjoint(project.containing(basename(each)))), None
+    )
+
+
+@remembered
+def _line_printing_environment(module: Module) -> int | None:
+    for text, nodes in strings(module).items():
+        for node in nodes if prints_environment(text) else ():
+            user = module.parents[node]
+            # A lone `env` is more often a key.
+            is_run = isinstance(user, ast.Return) or (getattr(user, "arg", None) or "").endswith("command")
+            if not isinstance(user, ast.Expr) and (text != "env" or is_run):
+                return node.lineno
+    return None
 
 
 def _fetches_in_files(module: Module, ending: str) -> list[_Fetch]:
@@ -123,7 +157,5 @@ def _fetches(module: Module, text: str) -> Iterator[tuple[ValueFacts, bool]]:
         parts = parts[is_connection:] if is_json else []
         is_secret = not parts or any(UNKNOWN in each or is_sensitive(each, module.settings) for each in parts)
         may_be_section = bool(parts) and not names_a_scalar(parts[-1], is_put_in_text=True)
-        yield (
-            ValueFacts(key, is_connection=is_connection, is_secret=is_secret, may_be_section=may_be_section),
-            True,
-        )
+        facts = ValueFacts(key, is_connection=is_connection, is_json=is_json, is_secret=is_secret)
+        yield facts._replace(may_be_section=may_be_section), True

@@ -60,6 +60,9 @@ PATCHES = [
     ("variable", "patch('airflow.configuration.ensure_secrets_loaded')"),
     ("connection", "patch.object(Connection, 'get_connection_from_secrets')"),
     ("request", "patch('requests.get')"),
+    ("variable", "patch('os.environ.get')"),
+    ("connection", "patch('json.loads')"),
+    ("import", "patch.dict('sys.modules', {'acme': None})"),
     ("request", "patch('flow.requests.get')"),
     ("request", "patch('requests.Session.send')"),
     ("request", "patch('urllib3.PoolManager')"),
@@ -129,6 +132,8 @@ def test_nor_does_one_for_the_whole_run_or_a_suite_that_only_loads(code, change)
         ("variable", around_the_run("from airflow.models import Variable\nVariable.delete('zone')")),
         ("connection", around_the_run("from airflow.utils import db\ndb.merge_conn(Connection('a'))")),
         ("connection", around_the_run("SESSION.query(Connection).delete()")),
+        ("variable", around_the_run("from airflow.utils import db\ndb.resetdb()")),
+        ("connection", around_the_run("from airflow.utils import db\ndb.resetdb()")),
         ("file", around_the_run("os.chdir('/')")),
         ("file", around_the_run("os.remove('rates.json')")),
         ("setting", around_the_run("monkeypatch.delenv('STAGE')", "monkeypatch")),
@@ -145,6 +150,7 @@ def test_other_ways_to_change_the_world(code, test):
         around_the_run("monkeypatch.chdir(tmp_path)", "monkeypatch, tmp_path"),
         f"import flow\n@pytest.mark.parametrize('a, b', [])\ndef test_it(a, b):\n    {RUN}\n",
         f"import flow\n@patch('time.sleep')\ndef test_it(sleep):\n    {RUN}\n",
+        around_the_run("from airflow.utils import db\ndb.initdb()"),
         "class Checker:\n    def test_field(self, path): ...\n" + around_the_run("pass"),
         "@pytest.fixture\ndef own():\n    def make(name): ...\n" + around_the_run("pass", "own"),
     ],
@@ -157,6 +163,53 @@ def test_a_module_stays_as_the_first_test_loaded_it():
     loads = "with patch('requests.get'):\n    import flow\ndef test_it():\n    assert flow\n"
     assert moves("request", loads)
     assert not moves("request", loads, test_more=around_the_run("pass"))
+
+
+EU, US = (f"os.environ['AIRFLOW_VAR_ZONE'] = '{zone}'\n" for zone in ("eu", "us"))
+UNLESS_SET = "os.environ.setdefault('AIRFLOW_VAR_ZONE', 'us')\n"
+FAKE = "import sys\nsys.modules['docker'] = object()\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "conftest", "own", "other", "is_moved"),
+    [
+        ("variable", "", EU, US, False),
+        ("variable", EU, "", US, False),
+        ("variable", US, EU, US, False),
+        ("variable", "", "", UNLESS_SET, False),
+        ("variable", EU, "import flow\n" + US, "", False),
+        ("variable", EU, "", "from airflow.models import Variable\nVariable.set('zone', 'us')\n", False),
+        (
+            "variable",
+            "",
+            "Z = 'eu'\n" + EU.replace("'eu'", "Z"),
+            "Z = 'us'\n" + US.replace("'us'", "Z"),
+            False,
+        ),
+        ("variable", "", EU, EU, True),
+        ("variable", US, EU, "", True),
+        ("variable", "", EU, UNLESS_SET, True),
+        ("variable", "", EU, US.replace("ZONE", "LANE"), True),
+        ("file", "", "", "os.chdir('tests')\n", False),
+        ("file", "os.chdir('tests')\n", "", "", True),
+        ("request", "", "", "patch('requests.get').start()\n", False),
+        ("import", "", FAKE, FAKE, False),
+        ("import", "", FAKE, "import sys\nsys.modules.setdefault('docker', object())\n", True),
+    ],
+)
+def test_the_top_of_a_later_test_file_sets_things_up_for_all(code, conftest, own, other, is_moved):
+    later = f"{other}def test_more():\n    pass\n"
+    assert moves(code, own + around_the_run("pass"), conftest, test_more=later) is is_moved
+
+
+def test_a_package_that_the_test_has_imported_outlasts_a_patch_of_the_module_table():
+    assert moves("import", "import docker\n" + around_the_run("patch.dict('sys.modules', acme=None).start()"))
+
+
+@pytest.mark.parametrize(("end", "is_moved"), [("", True), ("def pytest_runtest_call(): it.stop()", False)])
+def test_a_patch_of_the_module_table_drops_nothing_until_it_ends(end, is_moved):
+    conftest = f"it = patch.dict('sys.modules', acme=None)\nit.start()\n{end}\n"
+    assert moves("import", around_the_run("pass"), conftest) is is_moved
 
 
 def test_a_test_may_expect_the_call_on_import():

@@ -6,15 +6,11 @@ import ast
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from dagfix_codemods.analysis.effects.changed_by_tests import (
-    ENVIRONMENT,
-    STORED_DATA,
-    Change,
-    change_in_the_way,
-)
+from dagfix_codemods.analysis.effects.changed_by_tests import change_in_the_way
 from dagfix_codemods.analysis.effects.environment import READS_ENVIRONMENT, environment_key
-from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_reached
+from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_reached, lookups_made
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
+from dagfix_codemods.analysis.effects.suite_changes import ENVIRONMENT, STORED_DATA, Change
 from dagfix_codemods.analysis.index.calls import last_name, lineage
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.tree import running
@@ -42,7 +38,21 @@ _BESIDE_IO = (
     *("time.sleep", "builtins.print", "smtplib.", "logging.", "random.", "uuid.", "datetime."),
     *("sys.argv", "sys.exit", "sys.path", "sys.modules", "sys.stdout", "sys.stderr"),
 )
-#: `supplied_values` judges these.
+#: Nor does a look-up depend on these, though it does use the environment, JSON, regular expressions and more.
+_BESIDE_DATABASE = (
+    *(
+        "builtins.open",
+        "os.path.",
+        "os.listdir",
+        "os.makedirs",
+        "os.remove",
+        "os.system",
+        "pathlib.",
+        "shutil.",
+    ),
+    *("glob.", "tempfile.", "csv.", "zipfile.", "urllib.request.", "ftplib."),
+)
+#: `supplied_values` judges these, where they are set for part of the run.
 _SUPPLIED = ("AIRFLOW_VAR_", "AIRFLOW_CONN_")
 
 
@@ -144,7 +154,8 @@ class Dependence:
     def notices(self, change: Change) -> bool:
         target = change.target
         if target == ENVIRONMENT:
-            return any(map(self._notices_variable, change.keys))
+            is_supplied = change.is_for_good and any(map(self._looks_up, change.keys))
+            return is_supplied or any(map(self._notices_variable, change.keys))
         if target == STORED_DATA:
             return self.reads_data
         if target == NETWORK:
@@ -155,6 +166,12 @@ class Dependence:
             return self._notices_package(target)
         is_of_a_client = not change.home and _package(target) in map(_package, self._outside)
         return is_of_a_client or self._notices_name(change)
+
+    def _looks_up(self, variable: str) -> bool:
+        found = (each for piece in self._code for _, each in lookups_made(self._module, piece))
+        return any(
+            may_equal(variable, _SUPPLIED[each.is_connection] + each.key_text.upper()) for each in found
+        )
 
     def _notices_variable(self, key: str) -> bool:
         reads = (site for site in self.reads if site.module.qualified(site.node) in READS_ENVIRONMENT)
@@ -194,7 +211,8 @@ class Dependence:
         if is_standard(target):
             if package == "subprocess":
                 return any(name.startswith(("subprocess.", "os.popen")) for name in self._outside)
-            return self._does_io and not target.startswith(_BESIDE_IO)
+            may_use = self._does_io or (self._uses_airflow and not target.startswith(_BESIDE_DATABASE))
+            return may_use and not target.startswith(_BESIDE_IO)
         libraries = [name for name in self._outside if not is_standard(name)]
         if not self._does_io:
             return package in map(_package, libraries)

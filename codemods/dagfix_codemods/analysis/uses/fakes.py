@@ -8,11 +8,13 @@ from functools import partial
 from itertools import chain
 from posixpath import basename
 
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any
 from dagfix_codemods.analysis.uses.patches import module_table_uses, strings_around, suite_files_spelling
 from dagfix_codemods.analysis.uses.project_tests import (
     ProjectTest,
     suite_files,
+    tests_mentioning,
     tests_reaching,
     tests_using,
 )
@@ -78,7 +80,8 @@ def _may_load_first(test: ProjectTest, other: ProjectTest, path: str) -> bool:
 def _loading_before_a_fake(module: Module, keys: list[str]) -> Iterator[ProjectTest]:
     """The tests that may load a module before a fake is installed.
 
-    pytest imports every test file before it runs one, so a fake that one sets for good reaches all.
+    pytest imports every test file before it runs one, so a fake that one sets for good reaches all, and
+    replaces that of an earlier file.
     """
     project, quoted = module.project, _quoted(*keys)
     setters = [
@@ -89,13 +92,24 @@ def _loading_before_a_fake(module: Module, keys: list[str]) -> Iterator[ProjectT
     for test in tests_reaching(project, module.path, "import") if setters else ():
         tables = [site for site in test.select(module_table_uses) if is_set_for_good(*site)]
         fakes = [site for site in tables if any(q in site.module.source.text for q in quoted)]
+        is_replaced = any(path != test.path and _replaces_fakes(project, path) for path in setters)
         is_early = (
-            any(fake.module is not load.module or fake.node.lineno < load.node.lineno for fake in fakes)
+            not is_replaced
+            and any(fake.module is not load.module or fake.node.lineno < load.node.lineno for fake in fakes)
             for load in test.loads_of(module.path)
             if not load.module.scopes.function(load.node)
         )
         if not all(is_early):
             yield test
+
+
+def _replaces_fakes(project: Project, path: str) -> bool:
+    """Whether a test file, as it is imported, overwrites entries of `sys.modules`."""
+    module = project.module_or_none(path) if path in tests_mentioning(project, "") else None
+    tables = module_table_uses(module) if module else ()
+    users = [module.parents[each] for each in tables if module and is_set_for_good(module, each)]
+    sets = any(isinstance(each, ast.Subscript) or last_name(each) == "update" for each in users)
+    return sets and not any(isinstance(each, ast.Compare) for each in users)
 
 
 def _quoted(*texts: str) -> list[str]:

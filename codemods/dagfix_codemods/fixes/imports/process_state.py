@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from dagfix_codemods.analysis.cost.imports import import_of, statements_on_import
-from dagfix_codemods.analysis.effects.changed_by_tests import Change, change_in_the_way
+from dagfix_codemods.analysis.effects.changed_by_tests import change_in_the_way
 from dagfix_codemods.analysis.effects.dependence import Dependence, is_outside, may_load
 from dagfix_codemods.analysis.effects.environment import (
     environment_key,
@@ -20,6 +20,9 @@ from dagfix_codemods.analysis.effects.environment import (
     task_environment_read,
 )
 from dagfix_codemods.analysis.effects.execution import functions_reached
+from dagfix_codemods.analysis.effects.suite_changes import Change
+from dagfix_codemods.analysis.effects.suite_set_up import is_made_at_start
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.callers import callers
@@ -202,6 +205,8 @@ def _may_be_kept(module: Module, change: Change, imported: Collection[str]) -> b
     That is the standard library, and any other package that it loads. To patch it, the test imports it first.
     """
     target = change.target
+    if target == "sys.modules" and _drops_new_modules(*change.site):
+        return bool(imported)
     if not is_outside(module, change) or target.startswith(("airflow.", *_SAFE_TO_PATCH, *_ONLY_CALLED)):
         return False
     if is_standard(target):
@@ -210,6 +215,15 @@ def _may_be_kept(module: Module, change: Change, imported: Collection[str]) -> b
     is_only_called = does is not None and does.effect in (Effect.READS, Effect.WRITES)
     others = [name for name in imported if name.partition(".")[0] != target.partition(".")[0]]
     return not is_only_called and may_load(others, target)
+
+
+def _drops_new_modules(module: Module, patch: ast.AST) -> bool:
+    """As it ends, `patch.dict` drops each module that was first imported under it. Many cannot load twice."""
+    if last_name(getattr(patch, "func", patch)) != "dict":
+        return False
+    may_end = not module.scopes.attributes.keys().isdisjoint(("stop", "stopall"))
+    is_started = "start" in module.scopes.attributes
+    return may_end or not (is_started and is_made_at_start(module, patch))
 
 
 def _has_imported(test: ProjectTest, packages: Collection[str]) -> bool:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from dagfix_codemods.analysis.cost.imports import import_of
 from dagfix_codemods.analysis.dags.observers import may_see_tasks
-from dagfix_codemods.analysis.effects.changed_by_tests import Change, change_in_the_way
+from dagfix_codemods.analysis.effects.changed_by_tests import change_in_the_way
+from dagfix_codemods.analysis.effects.suite_changes import Change
 from dagfix_codemods.analysis.index.calls import argument, has_unpacked_arguments, last_name, passed_to
 from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol

@@ -53,6 +53,11 @@ LEFT = {
         "matplotlib.use('agg')",
         "side-effect",
     ),
+    "submodule-too-cheap-for-the-table": (
+        "import lxml\nfrom bs4 import BeautifulSoup\ndef read():\n    lxml.etree.fromstring('<a/>')",
+        "BeautifulSoup('')",
+        "side-effect",
+    ),
     "udf-reads-the-annotations": (
         "import pandas\nfrom spark import pandas_udf\ndef plus(s: pandas.Series):\n    return s + 1",
         "pandas_udf(plus, 'long')",

@@ -90,9 +90,10 @@ def _may_load(imported: str, name: str) -> bool:
     package = next((each for each in enclosing(name)[:-1] if not is_namespace(each)), name.partition(".")[0])
     if any(package in enclosing(each) for each in (imported, *measured_parts(imported))):
         return True
-    # An unknown package may load anything, which matters if the name is surely a submodule.
-    is_unknown = not (is_measured(imported) or is_standard(imported) or imported.startswith("airflow."))
-    return is_unknown and (is_measured(name) or is_standard(name))
+    # An unknown package may load anything, and any package may load what is too cheap for the table to show.
+    # That matters if the name is surely a submodule.
+    is_unknown = not (is_measured(imported) or imported.startswith("airflow.")) or not measured_parts(name)
+    return is_unknown and not is_standard(imported) and (is_measured(name) or is_standard(name))
 
 
 def _borrowed_near(module: Module) -> Iterator[tuple[Module, _Borrowed]]:

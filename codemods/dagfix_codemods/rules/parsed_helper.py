@@ -9,6 +9,7 @@ from dagfix_codemods.analysis.cost.imports import parts_loaded
 from dagfix_codemods.analysis.cost.parsed_helpers import is_needlessly_parsed
 from dagfix_codemods.analysis.cost.processor import FORK_MS, cost_of
 from dagfix_codemods.analysis.index.project import Module
+from dagfix_codemods.analysis.uses.folder_listings import finder_of_new_file
 from dagfix_codemods.analysis.uses.listed_files import parsed_files_checker
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.ignore_file import ignore_lines
@@ -31,6 +32,11 @@ def check(module: Module) -> Iterator[Finding]:
     if test := parsed_files_checker(project):
         reason = f"{test} looks at which files a DagBag has parsed"
         remedy = Refusal(Cause.PATCHED, reason, f"add it to {lines.path}, and have that test leave it out")
+    elif place := finder_of_new_file(project, lines.path, tests_too=True):
+        reason = f"{place} lists a folder, and would find a new {lines.path}"
+        remedy = Refusal(
+            Cause.NO_PLACE, reason, f"create an empty {lines.path}, and have that code pass over it"
+        )
     finding = module.finding(NAME, start, path.rpartition("/")[2], message, remedy)
     cost = cost_of(project, parts_loaded(project, [path]))
     yield finding._replace(cost=cost._replace(parse_ms=FORK_MS + cost.parse_ms, start_ms=0))

@@ -365,6 +365,8 @@ def test_code_may_take_email_by_a_string(top, is_fixed):
         ("assert len(bag.dagbag_stats) == 2", False),
         ("assert {each.file for each in bag.dagbag_stats} == vendor.FILES", False),
         ("assert len(bag.file_last_changed) == 2", False),
+        ("import os; assert len(bag.dags) == len(os.listdir('dags'))", False),
+        ("import os; assert [name for name in os.listdir('dags') if name.endswith('.py')]", True),
         ("for each in bag.dagbag_stats: assert each.duration < vendor.LIMIT, each.file", True),
         ("assert not bag.import_errors", True),
     ],

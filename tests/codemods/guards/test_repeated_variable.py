@@ -73,6 +73,31 @@ def test_the_shared_module_must_be_importable_and_welcome(more, test, is_fixed):
 
 
 @pytest.mark.parametrize(
+    ("listing", "is_fixed"),
+    [
+        ("Path(__file__).parent.glob('*.py')", False),
+        ("os.listdir(os.path.dirname(__file__))", False),
+        ("os.walk(conf.get('core', 'dags_folder'))", False),
+        ("os.listdir('/opt/airflow/dags/')", False),
+        ("Path(__file__).parent.glob('*.sql')", True),
+        ("[name for name in os.listdir('/opt/airflow/dags') if name.endswith('.yaml')]", True),
+        ("(Path(__file__).parent / 'jobs').glob('*.py')", True),
+        ("os.listdir('/opt/airflow/dags/' + folder)", True),
+    ],
+)
+def test_a_dag_may_list_the_folder_of_the_shared_module(listing, is_fixed):
+    lister = f"import os\nfrom pathlib import Path\ndef names(folder):\n    return {listing}\n"
+    files = {"dags/flow.py": FLOW, "dags/kit/steps.py": HELPER, "dags/lister.py": lister}
+    assert ("dags/variable_cache.py" in changed(files)) is is_fixed
+
+
+@pytest.mark.parametrize(("copied", "is_fixed"), [("dags/flow.py dags/kit", False), ("dags", True)])
+def test_an_image_may_leave_the_shared_module_out(copied, is_fixed):
+    files = {"dags/flow.py": FLOW, "dags/kit/steps.py": HELPER, "Dockerfile": f"COPY {copied} /dags/\n"}
+    assert ("dags/variable_cache.py" in changed(files)) is is_fixed
+
+
+@pytest.mark.parametrize(
     ("first", "is_fixed"),
     [
         ("print(name)", True),

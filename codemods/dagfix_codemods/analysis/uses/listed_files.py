@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import partial
 from posixpath import basename, dirname
 
@@ -12,6 +11,7 @@ from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, mentions
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.folder_listings import LISTS_FILES, may_list
 from dagfix_codemods.analysis.uses.project_tests import (
     ProjectTest,
     mentioned_by_test,
@@ -23,13 +23,7 @@ from dagfix_codemods.analysis.uses.suite_flow import next_holders
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
-from dagfix_codemods.analysis.values.text import UNKNOWN
 
-_BY_PATTERN = ("glob", "iglob", "rglob")
-_LISTS_FILES = (
-    *_BY_PATTERN,
-    *("listdir", "scandir", "iterdir", "walk", "iter_modules", "walk_packages", "list_py_file_paths"),
-)
 _ABOUT_LOADING = ("import_errors", "spec", "loader", "returncode")
 #: How a string starts that is searched for to find functions.
 _SEEKS_DEF = ('"def ', "'def ", "^def", "*def", "\\bdef", "\\ndef", "def\\s")
@@ -156,15 +150,13 @@ def _is_of_another_folder(module: Module, call: ast.Call, path: str) -> bool:
 
 
 def _listings(test: ProjectTest, path: str) -> list[Site]:
-    return test.select(
-        lambda module: [c for c in module.scopes.calls if _may_list(module, c, basename(path))]
-    )
+    return test.select(lambda module: [c for c in module.scopes.calls if may_list(module, c, basename(path))])
 
 
 def _listing_tests(project: Project, path: str, *words: str) -> Iterator[ProjectTest]:
     """Those of `listing_test`. If words are given, only tests that hold one are read."""
     folder = basename(dirname(path))
-    for each in tests_mentioning(project, *_LISTS_FILES):
+    for each in tests_mentioning(project, *LISTS_FILES):
         test = project_test(project, each) if not words or mentioned_by_test(project, each, *words) else None
         texts = [module.source.text.lower() for module in test.modules] if test else []
         if not test or not any(word in text for text in texts for word in (folder.lower(), "dag")):
@@ -172,15 +164,6 @@ def _listing_tests(project: Project, path: str, *words: str) -> Iterator[Project
         listings = _listings(test, path)
         if listings and any(_expects_more(node) for _, statement in test.code for node in walk(statement)):
             yield test
-
-
-def _may_list(module: Module, call: ast.Call, name: str) -> bool:
-    function = module.qualified(call.func) or last_name(call.func)
-    verb = function.rpartition(".")[2]
-    if verb not in _LISTS_FILES or function == "ast.walk":
-        return False
-    pattern = known_text(module, call.args[0]) if verb in _BY_PATTERN and call.args else UNKNOWN
-    return fnmatchcase(name, basename(pattern).replace(UNKNOWN, "*"))
 
 
 def _expects_more(node: ast.AST) -> bool:

@@ -17,6 +17,7 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Project, holds_any
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.loading import loads
+from dagfix_codemods.analysis.uses.folder_listings import finder_of_new_file, image_copying_by_name
 from dagfix_codemods.analysis.uses.listed_files import listing_test
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddBlock, Create, Edit, NeedImport, Replace
@@ -111,6 +112,10 @@ def through_shared_cache(module: Module, calls: list[ast.Call], helper: str) -> 
     ):
         reason = f"{test} checks each file of a folder, and {home.path} would be one more"
         return Refusal(Cause.NO_PLACE, reason, _BY_HAND)
+    if place := finder_of_new_file(project, home.path, tests_too=False):
+        return Refusal(Cause.NO_PLACE, f"{place} lists a folder, and would find {home.path}", _BY_HAND)
+    if image := project.fact(("copies", home.path), lambda: image_copying_by_name(project, home.path)):
+        return Refusal(Cause.NO_PLACE, f"{image} copies files by name, and would miss {home.path}", _BY_HAND)
     major = max(version.major for version in module.settings.airflow)
     if project.layout.lacks(module.path, major) and passes_safe_mode(module.source.text + home.dotted, major):
         reason = f"importing `{home.dotted}` would give this file the words that make Airflow load it"

@@ -173,3 +173,12 @@ def test_a_test_may_expect_the_file_to_fail_as_a_script(script, check, is_fixed)
     test = f"import pytest, subprocess\ndef test():\n    {run}\n    {check}"
     result = outcome("ZONE = Variable.get('zone')", "print(ZONE)", {"tests/test_flow.py": test})
     assert bool(result.changes) is is_fixed
+
+
+@pytest.mark.parametrize(("function", "is_fixed"), [("script", False), ("pytest_sessionstart", True)])
+def test_the_script_may_come_from_a_fixture_of_that_test(function, is_fixed):
+    files = {
+        "tests/conftest.py": f"def {function}(request):\n    return 'dags/flow.py'",
+        "tests/test_flow.py": "from subprocess import run\ndef test(script): assert run(script).returncode",
+    }
+    assert bool(outcome("ZONE = Variable.get('zone')", "print(ZONE)", files).changes) is is_fixed

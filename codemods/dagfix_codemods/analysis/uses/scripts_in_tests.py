@@ -9,9 +9,9 @@ from posixpath import basename
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
+from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.project_tests import project_test, tests_mentioning
-from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.regex import regex
 
 _WORD = regex(r"\w+")
@@ -23,7 +23,10 @@ def failures_expected_of_script(project: Project, path: str) -> Iterator[Site]:
         test = project_test(project, each)
         if test and (expectations := test.select(_failure_checks)):
             names = {basename(stem(file)) for file in (path, *project.imports.dependents(path))}
-            if any(not names.isdisjoint(_words_in_strings(module)) for module in test.modules):
+            own = test.modules[0].source.text
+            # A function of conftest.py that the test does not name gives it no path.
+            used = (site for site in test.code if not isinstance(site.node, Def) or site.node.name in own)
+            if any(not names.isdisjoint(_words_in_strings(*site)) for site in used):
                 yield from expectations
 
 
@@ -42,5 +45,6 @@ def _must_be_zero(module: Module, status: ast.expr) -> bool:
 
 
 @remembered
-def _words_in_strings(module: Module) -> set[str]:
-    return {word for text in strings(module) for word in _WORD.findall(text)}
+def _words_in_strings(module: Module, statement: ast.stmt) -> set[str]:
+    texts = (node.value for node in walk(statement) if isinstance(node, ast.Constant))
+    return {word for text in texts if isinstance(text, str) for word in _WORD.findall(text)}

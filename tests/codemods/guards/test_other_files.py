@@ -71,3 +71,21 @@ def test_default_args_fill_a_tasks_parameter(parameter, is_frozen):
     top = f"@task\ndef send({parameter}=None):\n    pass\n"
     top += "with DAG('b', default_args={'email': ['a@example.org', 'b@example.org']}):\n    send()"
     assert bool(outcome(top, "pass").changes) == is_frozen
+
+
+@pytest.mark.parametrize(
+    ("place", "imported", "deployment", "is_seen"),
+    [
+        ("src/kit/settings.py", "app.kit.settings", {}, True),
+        ("src/kit/settings.py", "dags.app.kit.settings", {}, True),
+        ("src/settings.py", "app.settings", {"Dockerfile": "COPY src /opt/airflow/dags/app\n"}, True),
+        ("src/settings.py", "app.settings", {"compose.yaml": "- ./src:/opt/airflow/dags/app:ro\n"}, True),
+        ("src/settings.py", "app.settings", {"Dockerfile": "COPY src /opt/airflow/dags/other\n"}, False),
+        ("src/kit/settings.py", "pandas.kit.settings", {}, False),
+    ],
+)
+def test_a_folder_may_be_deployed_under_another_name(place, imported, deployment, is_seen):
+    other = f"from airflow import DAG\nfrom {imported} import ZONE\ndag = DAG('other', tags=[ZONE])\n"
+    files = {place: SETTINGS, "dags/other.py": other, **deployment}
+    result = outcome("from settings import OWNER", "pass", files, rules=frozenset({"top-level-variable"}))
+    assert ("zone" in result.changes.get(place, SETTINGS)) is is_seen

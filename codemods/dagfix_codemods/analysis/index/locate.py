@@ -8,9 +8,10 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from posixpath import dirname, join
+from posixpath import basename, dirname, join
 
 from dagfix_codemods.airflow.discovery import Layout, folders_above
+from dagfix_codemods.airflow.versions import may_pin_airflow
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard, is_well_known
 from dagfix_codemods.settings import Settings
@@ -37,7 +38,7 @@ class Locator:
         self._files = {stem(path): path for path in sorted(paths, key=len) if path.endswith(".py")}
         self._layout = layout
         self.dag_folders = layout.dag_folders
-        self._settings, self._text = settings, text
+        self._paths, self._settings, self._text = paths, settings, text
         self._places = {""}
         self._by_last_name: defaultdict[str, list[str]] = defaultdict(list)
         self._found: dict[tuple[str, str], tuple[str, ...]] = {}
@@ -101,7 +102,25 @@ class Locator:
             for skipped in range(1, min(len(names), 3)):
                 if (place := join(root, *names[skipped:])) in self._places:
                     return () if is_measured(names[0]) else (place,)
+        return () if is_measured(names[0]) else self._under_another_name(names)
+
+    def _under_another_name(self, names: list[str]) -> tuple[str, ...]:
+        """The places that an import may mean if a folder is deployed by another name, such as `src` as `app`.
+
+        One name in common may be chance, so then an image or a compose file must show the renaming.
+        """
+        for skipped in range(1, min(len(names), 3)):
+            tail = "/" + "/".join(names[skipped:])
+            places = [place for place in self._by_last_name.get(names[-1], ()) if place.endswith(tail)]
+            if skipped + 1 == len(names):
+                places = [p for p in places if self._is_renamed(p.removesuffix(tail), names[skipped - 1])]
+            if places:
+                return tuple(places)
         return ()
+
+    def _is_renamed(self, folder: str, name: str) -> bool:
+        copies = rf"\b{re.escape(basename(folder))}/?[\s:\"',]+\S*/{name}\b"
+        return any(re.search(copies, self._text(path)) for path in self._paths if may_pin_airflow(path))
 
     def _may_be_named(self, place: str, name: str) -> bool:
         """Whether a bare name may mean a file. Not one that is named after a package which it imports."""

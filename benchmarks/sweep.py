@@ -54,7 +54,8 @@ class Copy:
         options = [f"{option}={path.resolve()}" for option, path in given.items() if path]
         options += ["--python", self.args.python, "--jobs=1", "--timeout=600", "--output-format=json"]
         env = inherited_environment() | self.deployment.env
-        return json.loads(self.dagfix(command, *options, *arguments, env=env))
+        report = self.dagfix(command, *options, *arguments, env=env)
+        return json.loads(report) if report else sys.exit(f"dagfix {command} gave no report")
 
     def profile(self):
         """The CPU that `profile` gives each file, by its path in the DAG folder."""

@@ -171,3 +171,17 @@ def test_a_file_s_own_import_may_load_the_submodule_that_it_reads(more, is_fixed
 def test_a_package_does_not_move_while_one_that_is_built_on_it_stays():
     assert moves("import xarray", "xarray.Dataset()")
     assert not moves("import xarray\nimport xstac\nclass Mine(xstac.Base): ...", "xarray.Dataset()")
+
+
+@pytest.mark.parametrize(
+    ("top", "is_named"), [("import dataverk_airflow\nprint(dataverk_airflow)", True), ("", False)]
+)
+def test_a_provider_that_another_package_loads_is_named_and_not_moved(top, is_named):
+    provider = "airflow.providers.slack.operators.slack"
+    helper = (
+        f"from {provider} import SlackAPIPostOperator\ndef post():\n    SlackAPIPostOperator().execute()\n"
+    )
+    flow = FLOW.format(top=f"from alerts import post\n{top}", body="post()")
+    changes = golden.fix({"dags/flow.py": flow, "dags/alerts.py": helper}, Settings()).changes
+    assert list(changes) == ["dags/flow.py" if is_named else "dags/alerts.py"]
+    assert (f"import {provider}" in changes.get("dags/flow.py", "")) is is_named

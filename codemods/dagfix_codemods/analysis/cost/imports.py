@@ -13,8 +13,11 @@ from dagfix_codemods.analysis.index.locate import Locator
 from dagfix_codemods.analysis.index.project import Module, Project, lasting, remembered
 from dagfix_codemods.analysis.timing.loading import loads
 from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
-from dagfix_codemods.libraries.import_costs import Parts
+from dagfix_codemods.libraries.import_costs import Parts, measured_parts
 from dagfix_codemods.libraries.packages import parts_imported
+from dagfix_codemods.regex import regex
+
+_IMPORT = regex(r"(?:from|import) +([\w.]+)(?: +import[ (\s]+(\w+))?")
 
 
 class Import(NamedTuple):
@@ -101,3 +104,23 @@ def statements_on_import(module: Module) -> list[ast.stmt]:
         is_skipped = isinstance(statement, ast.If) and never_runs_in_airflow(module, statement.body[0])
         found += statement.orelse if isinstance(statement, ast.If) and is_skipped else [statement]
     return found
+
+
+def names_imported(project: Project) -> dict[str, frozenset[str]]:
+    """The dotted names that each file may import, judged from its text."""
+    return project.search(_imported_names, _imported_names)
+
+
+def _imported_names(text: str) -> frozenset[str]:
+    found = _IMPORT.findall(text)
+    return frozenset(f"{current_path(source, name)}.{name}" if name else source for source, name in found)
+
+
+def loaded_by_packages(project: Project) -> Parts:
+    """What the packages other than Airflow that a project imports load. That may include providers."""
+
+    def find() -> Parts:
+        names = {name for each in names_imported(project).values() for name in each}
+        return Parts().union(*(measured_parts(name) for name in names if not name.startswith("airflow.")))
+
+    return project.fact("loaded by packages", find)

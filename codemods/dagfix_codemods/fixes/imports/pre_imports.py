@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dagfix_codemods.airflow.config import pre_imports_modules
-from dagfix_codemods.airflow.old_paths import TABLE_HOLDS_FROM, current_path
-from dagfix_codemods.analysis.cost.imports import Import, eager_imports, import_of, own_parts
+from dagfix_codemods.airflow.old_paths import TABLE_HOLDS_FROM
+from dagfix_codemods.analysis.cost.imports import Import, eager_imports, import_of, names_imported, own_parts
 from dagfix_codemods.analysis.cost.late_imports import (
     SENSOR_BASE,
     STANDARD_MODULES,
@@ -37,7 +37,6 @@ from dagfix_codemods.fixes.move.movable import is_graph_block
 from dagfix_codemods.fixes.places import end_of_imports, leading_imports
 from dagfix_codemods.libraries.import_costs import UNMEASURED, Parts, measured_parts, milliseconds
 from dagfix_codemods.libraries.packages import parts_imported
-from dagfix_codemods.regex import regex
 
 RULE, HELPER_RULE = "missing-pre-import", "parsed-helper"
 _NOTE = "# Named here so that Airflow's DAG processor imports it once, and not on every parse.\n"
@@ -48,7 +47,6 @@ _NOT_CORE = tuple(
 )
 #: From here on, a few milliseconds in each parse outweigh the parse that is saved.
 _MANY_PARSES = 5
-_IMPORT = regex(r"(?:from|import) +([\w.]+)(?: +import[ (\s]+(\w+))?")
 
 
 class PreImport(NamedTuple):
@@ -206,18 +204,13 @@ def _sensor_base(project: Project) -> Iterator[PreImport]:
 
 def _files_importing(project: Project, parts: Parts) -> Iterator[str]:
     """The files that may import a worthwhile share of some parts, judged from their text."""
-    for path, names in project.search(_imported_names, _imported_names).items():
+    for path, names in names_imported(project).items():
         if any(is_worthwhile(parts_imported(name, project.settings) & parts) for name in names):
             yield path
 
 
-def _imported_names(text: str) -> frozenset[str]:
-    found = _IMPORT.findall(text)
-    return frozenset(f"{current_path(source, name)}.{name}" if name else source for source, name in found)
-
-
 def _wanted(project: Project, held: Parts) -> Iterator[PreImport]:
-    names = {name for each in project.search(_imported_names, _imported_names).values() for name in each}
+    names = {name for each in names_imported(project).values() for name in each}
     missing = (
         Parts().union(*(parts_imported(n, project.settings) for n in names if n.startswith("airflow.")))
         - held

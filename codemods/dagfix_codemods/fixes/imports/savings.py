@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.cost.imports import Import, eager_imports, parts_loaded
+from dagfix_codemods.analysis.cost.imports import Import, eager_imports, loaded_by_packages, parts_loaded
 from dagfix_codemods.analysis.cost.processor import (
     WORTHWHILE_SWEEP_MS,
     held_by_plugins,
@@ -165,6 +165,8 @@ def _candidate(module: Module, each: Import) -> Candidate | None:
         return Candidate(each.parts, _remedy(module, each.alias)) if is_slow else None
     # A provider that the processor holds stays, since other files may count on what it loads.
     if not is_heavy(each.parts - held_by_processor(project)) or is_read_on_import(module, each.alias):
+        return None
+    if each.parts <= loaded_by_packages(project):  # a move would save nothing, and a pre-import does
         return None
     remedy = _remedy(module, each.alias)
     return Candidate(each.parts, remedy) if isinstance(remedy, Fix) else None

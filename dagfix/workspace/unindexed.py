@@ -6,6 +6,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from dagfix import git
@@ -19,6 +20,8 @@ from dagfix_codemods.source import SourceError
 
 #: The most that is read of a file that is only searched, or unpacked from one zip.
 MAX_SEARCHED_BYTES = 256 * 2**20
+#: What DAG files are generated from.
+_PYTHON_TEMPLATES = tuple(f".py.{end}" for end in ("j2", "jinja", "jinja2", "tpl", "tmpl", "template"))
 
 
 class Attachments(Mapping[str, str]):
@@ -62,6 +65,10 @@ def find_unindexed(
             # Airflow loads a zip only from the DAG folder. One that is broken elsewhere is just data.
             members = _members(path, root / path)
             yield from (each for each in members if each.text is not None or is_in_dag_folder(path))
+        elif path.endswith(_PYTHON_TEMPLATES):
+            yield from _searched(root, path)
+    for path in listing.scripts:
+        yield from _searched(root, path) if _is_python_script(root / path) else ()
     yield from _left_out(listing, files)
     yield from _around(root)
 
@@ -76,6 +83,13 @@ def _around(root: Path) -> Iterator[Unindexed]:
             shown = Path(os.path.relpath(wider / path, root)).as_posix()
             why = "is outside the folder that dagfix took for the project"
             yield Unindexed(shown, None, why, "put an empty dagfix.toml at the top of the project")
+
+
+def _is_python_script(location: Path) -> bool:
+    with suppress(OSError), location.open("rb") as file:
+        first = file.readline(200)
+        return first.startswith(b"#!") and b"python" in first
+    return False
 
 
 def _searched(root: Path, path: str) -> Iterator[Unindexed]:

@@ -38,6 +38,8 @@ class Listing:
         self.files: list[str] = []
         #: Notebooks, scripts, data and zips, which are only ever searched.
         self.attachments: list[str] = []
+        #: Files with no ending, which may be Python scripts.
+        self.scripts: list[str] = []
         #: Listed, since they may import other files, but ignored by git and so not to be checked.
         self.ignored: set[str] = set()
         #: For each listed file that is reached through a symlink, the real file.
@@ -125,6 +127,8 @@ class _Walker:
                 self.listing.scratch.append(folder.prefix + name)
             elif name.endswith((*ATTACHMENTS, ARCHIVE)) or is_env_file(name):
                 self.listing.attachments.append(folder.prefix + name)
+            elif "." not in name and os.path.isfile(entry):
+                self.listing.scripts.append(folder.prefix + name)
         return found
 
     def _is_project(self, folder: _Folder, entries: Collection[str]) -> bool:

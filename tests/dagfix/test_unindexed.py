@@ -159,3 +159,16 @@ def test_a_file_above_a_root_that_is_only_a_guess_may_import_from_it(tmp_path, t
     ran = dagfix(top, "--fix", "team")
     assert (top / "team/sales.py").read_text() == (FAST if is_fixed else SLOW)
     assert ("../report.py may import it" in ran.out) is not is_fixed
+
+
+@pytest.mark.parametrize(
+    ("path", "start", "is_kept"),
+    [
+        ("bin/export", "#!/usr/bin/env python3\n", True),
+        ("templates/dag.py.j2", "# {{ name }}\n", True),
+        ("NOTES", "", False),
+    ],
+)
+def test_python_in_a_script_with_no_ending_or_in_a_template(tmp_path, path, start, is_kept):
+    root = make(tmp_path, {"dags/sales.py": SLOW, path: start + TAKES})
+    assert_kept(root, path) if is_kept else assert_fixed(root)

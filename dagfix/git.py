@@ -102,9 +102,9 @@ def list_files(folder: Path, skipped: Iterable[str]) -> CheckoutFiles | None:
     return files
 
 
-def is_ignored(folder: Path) -> bool:
-    """Whether git ignores the folder itself."""
-    return _ask(folder.parent, "check-ignore", "--quiet", "--", f"./{folder.name}") is not None
+def is_ignored(location: Path) -> bool:
+    """Whether git ignores a folder itself, or a file, which need not exist."""
+    return _ask(location.parent, "check-ignore", "--quiet", "--", f"./{location.name}") is not None
 
 
 def read_blobs(folder: Path, blobs: Iterable[str]) -> dict[str, bytes]:

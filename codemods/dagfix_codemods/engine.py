@@ -304,7 +304,9 @@ def _confined(finding: Finding, writable: Callable[[str], bool]) -> Finding:
     outside = sorted(path for path in finding.fix.paths if not writable(path)) if finding.fix else []
     if not outside:
         return finding
-    reason = f"the fix must change {outside[0]}, which is outside the paths given, excluded or symlinked"
+    reason = (
+        f"the fix must change {outside[0]}, which is outside the paths given, excluded, ignored or symlinked"
+    )
     return finding.refused(Refusal(Cause.OUTSIDE_PATHS, reason, "run dagfix on the whole project"))
 
 

@@ -7,12 +7,13 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from dagfix import git
 from dagfix.errors import DagfixError, cause
 from dagfix.workspace import config as configuration
 from dagfix.workspace.airflow_config import read_airflow_config, read_deployed_config
@@ -181,7 +182,13 @@ class Workspace:
         if path in self.files:
             return not self._imported_links or self.root / path not in self._imported_links.values()
         location = self.root / path
-        return not os.path.lexists(location) and os.path.realpath(location) == str(location)
+        is_free = not os.path.lexists(location) and os.path.realpath(location) == str(location)
+        return is_free and not (path.endswith(".py") and self._would_go_uncommitted(location))
+
+    @cached_property
+    def _would_go_uncommitted(self) -> Callable[[Path], bool]:
+        """Whether git would ignore a new file, though it takes the files beside it that import it."""
+        return cache(lambda location: git.is_ignored(location) and not git.is_ignored(location.parent))
 
     def problems(self) -> list[Problem]:
         """Folders that were asked for and could not be listed."""

@@ -46,3 +46,14 @@ def test_a_check_starts_no_program_that_the_checkout_names(tmp_path):
     root = commit_all(make(tmp_path / "p", {"dags/sales.py": SLOW}))
     git(root, "config", "core.fsmonitor", f"touch {tmp_path}/ran #")
     assert dagfix(root).code == 1 and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("pattern", "is_made"), [("*cache*", False), ("__pycache__", True)])
+def test_no_fix_needs_a_new_module_that_git_would_leave_out(tmp_path, pattern, is_made):
+    helper = "from airflow.models import Variable\n\n\ndef lane():\n    return Variable.get('lane')\n"
+    flow = (
+        "from airflow import DAG\nfrom kit import lane\n\ndag = DAG('flow', tags=[lane(), lane(), lane()])\n"
+    )
+    root = commit_all(make(tmp_path, {"dags/kit.py": helper, "dags/flow.py": flow, ".gitignore": pattern}))
+    dagfix(root, "--fix")
+    assert (root / "dags/variable_cache.py").exists() is is_made

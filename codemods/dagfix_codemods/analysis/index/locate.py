@@ -8,13 +8,19 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import cached_property
 from posixpath import basename, dirname, join
 
 from dagfix_codemods.airflow.discovery import Layout, folders_above
 from dagfix_codemods.airflow.versions import may_pin_airflow
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard, is_well_known
+from dagfix_codemods.regex import regex
 from dagfix_codemods.settings import Settings
+
+_ADDS_TO_PATH = regex(
+    r"sys\.path(?:\.(?:insert|append|extend)\(|\S* *\+?= )|(?:addsitedir|syspath_prepend)\(|(?i:pythonpath)"
+)
 
 
 def stem(path: str) -> str:
@@ -26,6 +32,22 @@ def spellings(path: str) -> list[str]:
     """Each dotted name by which a module may be imported."""
     names = stem(path).split("/")
     return [".".join(names[start:]) for start in range(len(names))]
+
+
+def _may_add_to_path(text: str) -> bool:
+    return any(word in text for word in ("sys.path", "sitedir", "syspath", "PYTHONPATH", "pythonpath"))
+
+
+def _lines_about_path(text: str) -> str:
+    """What follows each addition to the import path, with the assignments of the names in it."""
+    found = [
+        text[each.end() : each.end() + 200].partition("\n\n")[0] for each in _ADDS_TO_PATH.finditer(text)
+    ]
+    found = [each if each.startswith("\n") else each.partition("\n")[0] for each in found]
+    assigned = dict(re.findall(r"(?m)^[ \t]*(?:for )?(\w+)(?: *=| in )(.*)", text)) if found else {}
+    for line in found:
+        found += (assigned.pop(word) for word in re.findall(r"\w+", line) if word in assigned)
+    return "\n".join(found) + "\n"
 
 
 class Locator:
@@ -70,7 +92,7 @@ class Locator:
             return (place,) if place in self._places else ()
         if (found := self._found.get(key := (folder, dotted))) is None:
             found = self._found[key] = self._find(importer, dotted)
-        return found
+        return found + self._rivals(importer, dotted, found)
 
     def submodules(self, importer: str, dotted: str, places: tuple[str, ...], name: str) -> tuple[str, ...]:
         """The places that `name` may mean in `from dotted import name`, if it is a module."""
@@ -103,6 +125,50 @@ class Locator:
                 if (place := join(root, *names[skipped:])) in self._places:
                     return () if is_measured(names[0]) else (place,)
         return () if is_measured(names[0]) else self._under_another_name(names)
+
+    def _rivals(self, importer: str, dotted: str, found: tuple[str, ...]) -> tuple[str, ...]:
+        """The other files of that name whose folder may be on the path, where either may come first."""
+        names = dotted.split(".")
+        namesakes = self._by_last_name[names[-1]]
+        if (found and len(namesakes) == 1) or names[0] == "airflow" or is_standard(dotted):
+            return ()
+        tail = "/" + "/".join(names)
+        alike = (p for p in namesakes if f"/{p}".endswith(tail) and p not in found and p != stem(importer))
+        # One name that an installed package has too may be chance, so it takes a package in a named folder.
+        is_ours = bool(found or names[1:])
+        return tuple(
+            place
+            for place in alike
+            if self._may_be_named(place, dotted)
+            and (is_ours or self.file(place) != f"{place}.py")
+            and self._may_be_on_path(f"/{place}".removesuffix(tail)[1:], importer, by_custom=is_ours)
+        )
+
+    def _may_be_on_path(self, folder: str, importer: str, *, by_custom: bool) -> bool:
+        """Whether the project names a folder for the path, or else it may be there `by_custom`."""
+        usual = (dirname(importer), *self._roots(importer)[:3], "src")  # A script has its own folder.
+        if folder in self._settings.python_path or (by_custom and folder in usual):
+            return True
+        is_alone = self._layout.defines_dag(importer) and not self._has_shared_process
+        named = rf"""["'/=:\s]{re.escape(basename(folder))}["'/:\s]"""
+        for path, text in self._path_settings.items():
+            if path == importer or not (is_alone and path.endswith(".py") and self._layout.defines_dag(path)):
+                is_own = by_custom and "__file__" in text and folder in folders_above(path)
+                if is_own or (folder and re.search(named, text)):
+                    return True
+        return False
+
+    @cached_property
+    def _path_settings(self) -> dict[str, str]:
+        """The files that add to the import path, each with the lines that may say what."""
+        paths = (path for path in self._paths if path.endswith(".py") or may_pin_airflow(path))
+        texts = ((path, text) for path in paths if _may_add_to_path(text := self._text(path)))
+        return {path: _lines_about_path(text) for path, text in texts}
+
+    @cached_property
+    def _has_shared_process(self) -> bool:
+        """Whether a test loads all DAG files together, so that each gets what another imported."""
+        return any("DagBag" in self._text(path) for path in self._paths if self._layout.is_test(path))
 
     def _under_another_name(self, names: list[str]) -> tuple[str, ...]:
         """The places that an import may mean if a folder is deployed by another name, such as `src` as `app`.

@@ -357,11 +357,16 @@ class Module:
 
     def _unbound(self, name: str) -> tuple[Meaning, ...]:
         outside = ""
+        own: tuple[Meaning, ...] = ()
         for star in reversed(self.star_imports):
-            if found := self.star_meanings(star, name):
-                return found
+            found = self.star_meanings(star, name)
+            own += found or ()
+            if found and self.parents[self.parents[star]] is self.tree:
+                break  # Under an `if` or a `try`, an earlier one may give it instead.
             if found is None and not outside.startswith("airflow"):
                 outside = f"{self.parents[star].module}.{name}"
+        if own:
+            return own
         if hasattr(builtins, name):
             return (f"builtins.{name}",)
         return (outside,) if outside else ()

@@ -138,6 +138,12 @@ def _changed_in_place(module: Module, name: str) -> ast.stmt | None:
 
 def _collect_star(importer: Module, name: str, star: ast.ImportFrom, found: Uses, seen: set[object]) -> None:
     own = importer.scopes.top.symbols.get(name)
+    given = {each for alias in importer.star_imports for each in importer.star_meanings(alias, name) or ()}
+    if own and any(importer.scopes.statement(each).lineno < star.lineno for each in own.bindings):
+        given.update(importer.name_meanings(own))
+    if len(given) > 1:
+        reason = f"{importer.path}:{star.lineno} takes it, and also gets that name from elsewhere"
+        found.hide(Cause.REBOUND, reason, "give each value a name of its own")
     if own is None:
         _collect(importer, name, None, found, seen)
     elif not any(

@@ -25,7 +25,7 @@ def load():
 
 with DAG("sales", schedule=None):
     load()
-    BashOperator(task_id="ship", bash_command="env", env={"HOST": HOST, "TIER": Variable.get("tier")})
+    BashOperator(task_id="ship", bash_command="ship", env={"HOST": HOST, "TIER": Variable.get("tier")})
     BashOperator(task_id="wait", bash_command="true", queue=region())
 """
 KIT = 'from airflow.models import Variable\n\n\ndef region():\n    return Variable.get("region")\n'

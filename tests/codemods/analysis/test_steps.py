@@ -76,3 +76,16 @@ def ends(code):
 )
 def test_a_value_is_carried_until_something_else_is_done(code, expected):
     assert sorted(set(ends(code))) == expected
+
+
+def test_a_tree_built_round_a_value_is_not_followed_in_every_form():
+    nestings = "".join(f"    if a == {n}:\n        tree = {{'k{n}': tree}}\n" for n in range(4))
+    found = ends(f"tree = x\nfor a in b:\n{nestings}use(tree)")
+    assert "use(tree)" in found
+    assert len(found) < 4**6  # against 4**8 nestings
+
+
+def test_many_forms_are_all_followed_where_none_comes_back():
+    calls = "".join(f"use{n}(same({{'k{n}': a}})['k{n}'])\n" for n in range(100))
+    found = ends(f"def same(p):\n    return p\na = x\n{calls}")
+    assert [end.partition("(")[0] for end in found] == [f"use{n}" for n in range(100)]

@@ -17,6 +17,9 @@ from dagfix_codemods.analysis.index.project import Module, Site, lasting
 H = TypeVar("H", bound=Hashable)
 R = TypeVar("R")
 
+#: Code that builds a tree nests a value in exponentially many ways, so only the nearest are followed.
+_MAX_FORMS = 64
+
 
 class To(Enum):
     """What is done with a value `x`. Each comment ends in the step's `node`."""
@@ -85,17 +88,31 @@ class At(NamedTuple, Generic[H]):
 
 
 def trace(starts: Iterable[At[H]], advance: Callable[[At[H], Step], Iterable[At[H] | R]]) -> Iterator[R]:
-    """Calls `advance` for each step, nearest first. Follows each `At` that it gives, and yields the rest."""
-    seen = dict.fromkeys(starts)
-    todo = list(seen)
+    """Calls `advance` for each step, nearest first. Follows each `At` that it gives, and yields the rest.
+
+    A value that keeps coming back to an expression in new forms is lost to sight: its step there is UNKNOWN.
+    """
+    came_from: dict[At[H], At[H] | None] = dict.fromkeys(starts)
+    todo = list(came_from)
+    forms: dict[ast.AST, int] = {}
     for at in todo:
-        for step in steps(at.module, at.node):
+        forms[at.node] = count = forms.get(at.node, 0) + 1
+        is_lost = count > _MAX_FORMS and _came_back(at, came_from)
+        for step in [Step(To.UNKNOWN, at.module.parents[at.node])] if is_lost else steps(at.module, at.node):
             for result in advance(at, step):
                 if not isinstance(result, At):
                     yield result
-                elif result not in seen:
-                    seen[result] = None
+                elif result not in came_from:
+                    came_from[result] = at
                     todo.append(result)
+
+
+def _came_back(at: At[H], came_from: dict[At[H], At[H] | None]) -> bool:
+    """Whether a value has been at this expression before, as in a loop or a recursion."""
+    earlier = came_from[at]
+    while earlier and earlier.node is not at.node:
+        earlier = came_from[earlier]
+    return earlier is not None
 
 
 @lasting

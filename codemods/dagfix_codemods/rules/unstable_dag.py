@@ -30,11 +30,11 @@ def check(module: Module) -> Iterator[Finding]:
             )
             yield module.finding(NAME, call, code, message, _advice(module, call, landings))
     for collection in unordered_collections(module):
-        if is_task_body(module, collection):
+        if is_task_body(module, collection) or not when(module, collection) & MAYBE_PARSE:
             continue
         order = order_of(module, collection)
         landings = [landing for each in order.landings.values() for landing in each]
-        if landings and when(module, collection) & MAYBE_PARSE:
+        if landings:
             yield from _unordered(module, collection, order, landings[0])
 
 

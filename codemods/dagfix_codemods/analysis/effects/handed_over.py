@@ -90,6 +90,8 @@ def _follow_instance(at: At[Keys], step: Step) -> Iterable[At[Keys] | tuple[Runs
             return [] if _goes_to_airflow(module, call) else [(Runs.ANYWHERE, at.site)]
         case Step(To.ATTRIBUTE, attribute, "__class__"):
             return [at.on(attribute)]
+        case Step(To.UNKNOWN):
+            return [(Runs.ANYWHERE, at.site)]
     return []
 
 

@@ -85,6 +85,8 @@ def _is_compared(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
             return [not isinstance(each, (ast.Is, ast.IsNot)) for each in operators]
         case Step(To.ARGUMENT, ast.Call(func)) if last_name(func).endswith(("Equal", "assertIn")):
             return [True]
+        case Step(To.UNKNOWN):
+            return [True]
     return carry(at, step) or []
 
 
@@ -251,6 +253,8 @@ def _to_unknown_package(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
         case Step(To.ARGUMENT | To.UNPACKED, ast.Call(func)):
             home, made, _ = resolve(Value(module, root_of(func)))
             return [_is_unknown(module.qualified(func) or home.qualified(getattr(made, "func", made)))]
+        case Step(To.UNKNOWN):
+            return [True]
     return []
 
 

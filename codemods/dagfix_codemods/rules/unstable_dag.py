@@ -22,8 +22,10 @@ _IDS = ("dag_id", "task_id", "group_id", EDGES)
 
 def check(module: Module) -> Iterator[Finding]:
     for call in random_calls(module):
+        if not when(module, call) & MAYBE_PARSE:
+            continue
         landings = uses_of(At(module, each, Path()) for each in random_results(module, call)).landings
-        if landings and when(module, call) & MAYBE_PARSE:
+        if landings:
             code = ast.unparse(call.func)
             message = (
                 f"`{code}()` differs from one parse to the next, and decides {_named(module, landings[0])}"

@@ -40,6 +40,7 @@ class Case:
         self.folder = folder
         self.name = folder.relative_to(GOLDEN).as_posix()
         self.options = self.DEFAULTS | self._read("case.toml", tomllib.loads)
+        self.majors = [int(str(each).partition(".")[0]) for each in self.options["airflow"]]
 
     def _read(self, name, parse):
         path = self.folder / name
@@ -81,7 +82,7 @@ def seen(request):
     selected = {item.callspec.params["case"]: {} for item in items}
     # An Airflow 3 that can run tasks is much larger, and so slower to fork.
     for major, running in ((2, {True, False}), (3, {False}), (3, {True})):
-        batch = [c for c in selected if major in c.options["airflow"] and c.runs_on(major) in running]
+        batch = [c for c in selected if major in c.majors and c.runs_on(major) in running]
         settled = {case for case in batch if naive_goes_wrong(case, selected[case])}
         for case, result in look_at(batch, major, settled).items() if batch else ():
             selected[case][major] = result

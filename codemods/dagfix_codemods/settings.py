@@ -17,6 +17,8 @@ class Version(NamedTuple):
 
 
 OLDEST_SUPPORTED_MINOR = {1: 10, 2: 7, 3: 0}
+#: For a Python, the first Airflow that runs on no older one.
+_AIRFLOW_NEEDING = {(3, 8): (2, 7), (3, 9): (2, 11)}
 
 
 class Settings(NamedTuple):
@@ -68,3 +70,11 @@ class Settings(NamedTuple):
             >= (major, minor)
             for version in self.airflow
         )
+
+    def is_pinned_from(self, major: int, minor: int) -> bool:
+        """Like `at_least`, but a version with no minor may be any of its major, supported or not."""
+        return all((version.major, version.minor or 0) >= (major, minor) for version in self.airflow)
+
+    def has_python(self, major: int, minor: int) -> bool:
+        """Whether the project names this Python or a later one, or its Airflow needs that."""
+        return (self.python or ()) >= (major, minor) or self.at_least(*_AIRFLOW_NEEDING[major, minor])

@@ -84,7 +84,9 @@ class Workspace:
         )
         conventions = Conventions(self.root / posixpath.commonpath(self.paths or [""]), self.root)
         return Settings(
-            airflow=config.airflow_version or versions.detect(self.files) or Settings().airflow,
+            airflow=config.airflow_version
+            or versions.detect(self.files, self._attachments)
+            or Settings().airflow,
             rules=frozenset({*selected, *config.extend_select}).difference(config.ignore),
             unsafe_fixes=config.unsafe_fixes,
             dag_folders=tuple(map(self._dag_folder, config.dag_folders)),

@@ -64,7 +64,9 @@ SHARED = {
 @pytest.mark.parametrize(
     ("airflow", "python", "decorator"),
     [
-        (Version(2), None, "cache"),
+        (Version(2), None, "lru_cache"),
+        (Version(2), (3, 9), "cache"),
+        (Version(2, 11), None, "cache"),
         (Version(2, 9), (3, 11), "cache"),
         (Version(2), (3, 8), "lru_cache"),
         (Version(2, 9), None, "lru_cache"),
@@ -75,6 +77,11 @@ SHARED = {
 def test_an_accessor_uses_the_cache_that_the_projects_python_has(airflow, python, decorator):
     text = fixed(SHARED, airflow=(airflow,), python=python)["dags/settings.py"]
     assert f"\n@{decorator}\ndef get_zone():\n" in text
+
+
+def test_an_accessor_uses_the_cache_that_its_file_imports():
+    files = SHARED | {"dags/settings.py": "from functools import cache\n" + SHARED["dags/settings.py"]}
+    assert "\n@cache\ndef get_zone():\n" in fixed(files, airflow=(Version(2),))["dags/settings.py"]
 
 
 def test_an_accessor_has_a_docstring_where_a_linter_wants_one():

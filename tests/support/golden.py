@@ -9,8 +9,9 @@ from pathlib import Path
 from dagfix.workspace.airflow_config import read_deployed_config
 from dagfix.workspace.formatting.project_formatter import ProjectFormatter
 from dagfix_codemods import engine
+from dagfix_codemods.airflow import versions
 from dagfix_codemods.analysis.index.project import Project
-from dagfix_codemods.settings import Settings, Version
+from dagfix_codemods.settings import Settings
 
 GOLDEN = Path(__file__).parents[2] / "golden"
 CASES = sorted(path.parent for path in GOLDEN.glob("*/*/before"))
@@ -36,7 +37,7 @@ def settings_of(case):
         for name, value in options.get("settings", {}).items()
     }
     return Settings(
-        airflow=tuple(map(Version, options.get("airflow", [2, 3]))),
+        airflow=versions.parse(",".join(map(str, options.get("airflow", [2, 3])))),
         rules=frozenset(options["select"]) if "select" in options else None,
         unsafe_fixes=options.get("unsafe", False),
         variables=variables,

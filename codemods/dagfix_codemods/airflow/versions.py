@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from types import MappingProxyType
 
 from dagfix_codemods import source
 from dagfix_codemods.regex import regex
@@ -36,6 +37,12 @@ _ASTRO_2 = regex(r"astro-runtime:(\d+)\.")
 _ASTRO_3 = regex(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-")
 #: Astro Runtime 4 shipped Airflow 2.2, and so on to 12. Runtime 13 shipped 2.10, then 2.11.
 _ASTRO_MINOR = {runtime: min(runtime - 2, 10) for runtime in range(4, 14)}
+
+#: The files whose commands may install Airflow, for development or CI.
+_SCRIPT = regex(r"(?:Makefile|justfile|tox\.ini|\.(?:ba)?sh|(?:workflows/[^/]*|gitlab-ci|travis)\.ya?ml)$")
+_OLD_PATH = regex(r"from airflow\.(?:contrib\.|operators\.\w+_operator )")
+#: One file with Airflow 1's import paths may just be copied from an old example.
+_MANY_OLD_FILES = 3
 
 #: Spellings that only some majors have, as imports and as arguments of a DAG.
 _MODULES = {
@@ -75,8 +82,10 @@ def may_pin_airflow(path: str) -> bool:
     )
 
 
-def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:
-    """Every Airflow that the project's pins name, or without pins, the one major that its code allows."""
+def detect(
+    files: Mapping[str, str], attachments: Mapping[str, str] = MappingProxyType({})
+) -> tuple[Version, ...] | None:
+    """Every Airflow that the project's pins name, or without pins, those that its code allows."""
     pins = [pin for text in _texts(files, filter(may_pin_airflow, files)) for pin in _pins(text)]
     pins = [pin for pin in pins if pin[0].major in OLDEST_SUPPORTED_MINOR]
     # `>=2.4` beside a lock file or an image says nothing more.
@@ -84,11 +93,26 @@ def detect(files: Mapping[str, str]) -> tuple[Version, ...] | None:
     pinned = _distinct(version for pin in exact or pins for version in pin)
     if not pinned:
         majors = _allowed_by_code(files, set(OLDEST_SUPPORTED_MINOR))
+        if older := [each for each in _older_hints(files, attachments, majors) if each.major in majors]:
+            return _distinct([*older, *map(Version, majors - {1})])
         return (Version(*majors),) if len(majors) == 1 else None
     if len(majors := {version.major for version in pinned}) == 1 and not _allowed_by_code(files, majors):
         # Code that cannot run on the pinned version: the pin is stale, or the team is between the two.
         return _distinct([*pinned, *(Version(major) for major in {2, 3} - majors)])
     return pinned
+
+
+def _older_hints(
+    files: Mapping[str, str], attachments: Mapping[str, str], majors: set[int]
+) -> Iterator[Version]:
+    """The versions below the usual range that an unpinned project may be on. They only add caution."""
+    scripts = (text for text in _texts(attachments, filter(_SCRIPT.search, attachments)) if "irflow" in text)
+    for version, *others in (pin for text in scripts for pin in _pins(text)):
+        if not others and version.minor is not None and version < (2, OLDEST_SUPPORTED_MINOR[2]):
+            yield version
+    code = _texts(files, (path for path in files if path.endswith(".py"))) if majors == {1, 2} else ()
+    if sum(bool(_OLD_PATH.search(text)) for text in code) >= _MANY_OLD_FILES:
+        yield Version(1, OLDEST_SUPPORTED_MINOR[1])
 
 
 def provider_pins(files: Mapping[str, str]) -> ProviderPins:
@@ -109,9 +133,10 @@ def _pins(text: str) -> Iterator[tuple[Version, ...]]:
         yield from filter(None, map(_allowed, locked))
         return
     text = re.sub(r"#.*|--hash=.*", "", text)
-    # Dockerfiles and compose files keep the version in a variable with a default.
-    defaults = dict(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
-    text = re.sub(r"\$\{?(\w+)(?::?-([^}]*))?\}?", lambda use: use[2] or defaults.get(use[1], "?"), text)
+    # Dockerfiles, compose files and scripts keep the version in a variable, perhaps with a default.
+    defaults = dict(re.findall(r"""(?m)^ *(?:export +)?(\w+) *[:?]?= *["']?(\d[\d.]*)""", text))
+    defaults.update(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
+    text = re.sub(r"\$[{(]?(\w+)(?::?-([^}]*))?[})]?", lambda use: use[2] or defaults.get(use[1], "?"), text)
     specifiers = _REQUIREMENT.findall(text) + _TOML_DEPENDENCY.findall(text)
     yield from filter(None, map(_allowed, specifiers))
     yield from (

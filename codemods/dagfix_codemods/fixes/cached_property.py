@@ -117,6 +117,9 @@ class _Property:
 
     def plan(self) -> Fix | Refusal:
         module, source = self.module, self.module.source
+        if not module.settings.has_python(3, 8):
+            reason = "this Airflow may run on a Python before 3.8, which has no `cached_property`"
+            return Refusal(Cause.OLD_AIRFLOW, reason, "set `requires-python` in pyproject.toml")
         decorator = spell(module, "functools", "cached_property")
         if decorator is None or shares_line(source, source.span(self.statement)):
             return Refusal(Cause.NAME_TAKEN, "there is no clear way to write a property here", _BY_HAND)

@@ -182,15 +182,13 @@ def _is_bound_once(module: Module, name: str) -> bool:
 def spell_cache(module: Module) -> tuple[str, list[NeedImport]] | None:
     """How to write the cache decorator in a file, with the import that it needs.
 
-    `functools.cache` needs Python 3.9. Airflow still ran on 3.8 before 2.11, and on 3.7 before 2.7.
+    `functools.cache` needs Python 3.9, and `lru_cache` without brackets 3.8.
     """
-    settings = module.settings
-    pinned_old = any(v.major < 2 or (v.major == 2 and (v.minor or 11) < 11) for v in settings.airflow)
-    if settings.at_least(2, 11) or (settings.python >= (3, 9) if settings.python else not pinned_old):
-        return spell(module, "functools", "cache")
+    own = spell(module, "functools", "cache")
+    if module.settings.has_python(3, 9) or (own and "." not in own[0] and not own[1]):
+        return own
     found = spell(module, "functools", "lru_cache")
-    is_bare = settings.at_least(2, 7) or (settings.python or ()) >= (3, 8)
-    return found if is_bare or not found else (f"{found[0]}(maxsize=1)", found[1])
+    return found if module.settings.has_python(3, 8) or not found else (f"{found[0]}(maxsize=1)", found[1])
 
 
 def is_placed(module: Module, node: ast.expr) -> bool:

@@ -76,6 +76,37 @@ def test_what_does_not(path, text):
     assert detect({path: text}) is None
 
 
+AIRFLOW_1 = "from airflow.contrib.operators.ssh_operator import SSHOperator\n"
+
+
+@pytest.mark.parametrize(
+    ("count", "other", "expected"), [(3, "", "1.10,2"), (2, "", None), (3, OLD, "2"), (3, NEW, None)]
+)
+def test_code_that_is_all_spelt_for_airflow_1_may_run_on_it(count, other, expected):
+    files = {f"dags/{number}.py": AIRFLOW_1 for number in range(count)} | {"dags/other.py": other}
+    assert detect(files) == (expected and parse(expected))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "code", "expected"),
+    [
+        (".github/workflows/ci.yml", "run: pip install apache-airflow[aws]==1.10.14", "", "1.10,2,3"),
+        ("Makefile", 'V:=2.2.1\nvenv:\n\tpip install "apache-airflow[google]==$(V)"', OLD, "2,2.2"),
+        ("bin/run.sh", "export V=2.5.1\ndocker run apache/airflow:$V", OLD, "2,2.5"),
+        ("Makefile", "\tpip install apache-airflow==2.2.1", NEW, "3"),
+        ("Makefile", "\tpip install apache-airflow==2.10.5", "", None),
+        ("Makefile", "\tpip install 'apache-airflow>=2.2'", "", None),
+        ("README.md", "pip install apache-airflow==2.2.1", "", None),
+    ],
+)
+def test_what_a_script_installs_only_adds_an_old_version(path, text, code, expected):
+    assert detect({"dags/a.py": code}, {path: text}) == (expected and parse(expected))
+
+
+def test_a_pin_outweighs_a_script():
+    assert detect({"uv.lock": LOCK}, {"Makefile": "\tpip install apache-airflow==2.2.1"}) == parse("2.9")
+
+
 def test_an_exact_pin_settles_a_range():
     assert detect({"pyproject.toml": '"apache-airflow>=2.4"', "uv.lock": LOCK}) == parse("2.9")
 

@@ -130,7 +130,7 @@ def test_an_old_path_costs_what_its_provider_does_though_it_is_pre_imported():
     assert found.cost.parse_ms and found.fix
 
 
-@pytest.mark.parametrize(("minor", "count"), [(6, 0), (7, 1)])
+@pytest.mark.parametrize(("minor", "count"), [(6, 0), (None, 0), (7, 1)])
 def test_an_old_path_is_pre_imported_only_where_it_is_known_to_lead(minor, count):
     top = (
         "from airflow.operators.docker_operator import DockerOperator\nDockerOperator(task_id='a', image='b')"

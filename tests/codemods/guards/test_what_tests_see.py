@@ -140,5 +140,5 @@ def test_other_guards_of_a_test_s_import_are_no_obstacle(top, test):
 )
 def test_tasks_that_a_test_runs_in_one_process_still_share_what_they_change(top, body):
     alone = outcome(top, body).changes["dags/flow.py"]
-    tested = changes(top, body, f"import flow\n{RUNS}").get("dags/flow.py", "@cache")
-    assert ("@cache" in alone, "@cache" in tested) == (False, True)
+    tested = changes(top, body, f"import flow\n{RUNS}").get("dags/flow.py", "@lru_cache")
+    assert ("@lru_cache" in alone, "@lru_cache" in tested) == (False, True)

@@ -9,14 +9,15 @@ from dagfix_codemods.analysis.index.project import Project
 from dagfix_codemods.settings import Settings, Version
 from tests.support import golden
 
+RULES = frozenset({"top-level-io", "top-level-variable"})
 HEAD = "from airflow import DAG\n"
 COSMOS = "from cosmos import DbtDag, LoadMode, ProjectConfig, RenderConfig\n"
 GCS = "from airflow.providers.google.cloud.hooks.gcs import GCSHook\n"
 
 
-def findings(text, **others):
+def findings(text, settings=None, **others):
     files = {"dags/flow.py": f"{HEAD}{text}\nDAG('flow')\n"} | {f"dags/{n}.py": t for n, t in others.items()}
-    project = Project(files, Settings(rules=frozenset({"top-level-io", "top-level-variable"})))
+    project = Project(files, Settings(rules=RULES, **settings or {}))
     return engine.check(project, project.python_files).findings
 
 
@@ -269,3 +270,11 @@ def test_the_environment_may_be_set_up_before_the_class_is_defined(top, first, i
     text = operator(HOOK, f"def execute(self, context):\n    {first}\n    assert self.hook", top=top)
     [found] = findings(text, boot="import os\nos.environ['A'] = 'b'\n")
     assert bool(found.fix) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("minor", "python", "cause"), [(5, None, "old-airflow"), (5, (3, 8), None), (7, None, None)]
+)
+def test_a_property_needs_a_python_that_has_cached_property(minor, python, cause):
+    [found] = findings(operator(HOOK), {"airflow": (Version(2, minor),), "python": python})
+    assert (found.refusal and found.refusal.cause) == cause

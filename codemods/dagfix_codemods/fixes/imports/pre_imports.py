@@ -236,8 +236,8 @@ def _is_needed(module: Module, each: Import) -> bool:
     """Whether the import stays, and its file cannot load without the provider."""
     statement = module.parents[each.alias]
     is_old_path = not each.name.startswith(getattr(statement, "module", ""))
-    if is_old_path and not module.settings.at_least(*TABLE_HOLDS_FROM):
-        return False
+    if is_old_path and not module.settings.is_pinned_from(*TABLE_HOLDS_FROM):
+        return False  # the new path may not exist there
     is_sure = _always_runs(module, statement)
     return is_sure and is_wanted(module, RULE, each.alias.lineno, None) and not can_move(module, each)
 

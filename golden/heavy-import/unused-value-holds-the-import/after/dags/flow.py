@@ -1,10 +1,10 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.decorators import task
 
 
-@cache
+@lru_cache
 def get_empty():
     import pandas as pd
 

@@ -1,8 +1,8 @@
 import sqlite3
-from functools import cache
+from functools import lru_cache
 
 
-@cache
+@lru_cache
 def fetch_conn():
     return sqlite3.connect(":memory:")
 

@@ -1,4 +1,4 @@
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from airflow import DAG
@@ -6,7 +6,7 @@ from airflow.decorators import task
 from running import run
 
 
-@cache
+@lru_cache
 def get_last():
     return Path(__file__).with_name("state.txt").read_text()
 

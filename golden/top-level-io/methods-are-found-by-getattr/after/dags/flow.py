@@ -1,10 +1,10 @@
 from airflow import DAG
 from airflow.decorators import task
 import sqlite3
-from functools import cache
+from functools import lru_cache
 
 
-@cache
+@lru_cache
 def get_conn():
     return sqlite3.connect(":memory:")
 

@@ -1,11 +1,11 @@
 from airflow import DAG
 from airflow.decorators import task
 import sqlite3
-from functools import cache
+from functools import lru_cache
 from airflow.operators.python import PythonOperator
 
 
-@cache
+@lru_cache
 def get_conn():
     return sqlite3.connect(":memory:")
 

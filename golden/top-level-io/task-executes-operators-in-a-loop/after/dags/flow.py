@@ -1,12 +1,12 @@
 import sqlite3
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.decorators import task
 from airflow.models import BaseOperator
 
 
-@cache
+@lru_cache
 def get_conn():
     return sqlite3.connect(":memory:")
 

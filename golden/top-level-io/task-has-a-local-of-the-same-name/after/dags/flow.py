@@ -1,5 +1,5 @@
 import subprocess
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.decorators import task
@@ -7,7 +7,7 @@ from airflow.decorators import task
 word = "outer"
 
 
-@cache
+@lru_cache
 def get_said():
     return subprocess.check_output(["echo", word], text=True)
 

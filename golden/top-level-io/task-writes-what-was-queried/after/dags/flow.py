@@ -1,16 +1,16 @@
 import sqlite3
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.operators.python import PythonOperator
 
 
-@cache
+@lru_cache
 def get_conn():
     return sqlite3.connect(":memory:")
 
 
-@cache
+@lru_cache
 def get_watermark():
     return get_conn().execute("select count(*) from sqlite_master").fetchall()[0][0]
 

@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.models import Variable
 from airflow.operators.bash import BashOperator
 
 
-@cache
+@lru_cache
 def get_channel():
     return Variable.get("channel")
 

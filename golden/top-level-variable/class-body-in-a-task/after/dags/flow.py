@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.models import Variable
 from airflow.operators.python import PythonOperator
 
 
-@cache
+@lru_cache
 def get_bucket():
     return Variable.get("bucket")
 

@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 BUCKET_TEMPLATE = "{{ var.value.bucket }}"
 
 
-@cache
+@lru_cache
 def get_bucket():
     return Variable.get("bucket")
 
@@ -13,6 +13,6 @@ def get_bucket():
 REGION_TEMPLATE = "{{ var.value.get('region', 'north') }}"
 
 
-@cache
+@lru_cache
 def get_region():
     return Variable.get("region", "north")

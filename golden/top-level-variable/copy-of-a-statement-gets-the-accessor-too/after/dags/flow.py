@@ -1,4 +1,4 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.models import Variable
@@ -9,7 +9,7 @@ from settings import get_region
 with DAG("flow", schedule=None):
     part = f"{get_region()[:2]}/{{{{ var.value.count | int(not_a_number) }}}}"
 
-    @cache
+    @lru_cache
     def get_part():
         return f"{get_region()[:2]}/{int(Variable.get('count'))}"
 

@@ -1,10 +1,10 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 OWNER = "data"
 
 
-@cache
+@lru_cache
 def get_region():
     return Variable.get("region")

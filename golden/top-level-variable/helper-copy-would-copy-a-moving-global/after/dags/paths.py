@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 NAME = "shop"
 
 
-@cache
+@lru_cache
 def get_env():
     return Variable.get("env")
 

@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG, settings
 from airflow.decorators import task
 from airflow.models import Variable
 
 
-@cache
+@lru_cache
 def get_slots():
     return int(Variable.get("slots", "7"))
 

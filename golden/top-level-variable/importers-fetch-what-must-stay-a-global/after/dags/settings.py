@@ -1,15 +1,15 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 OWNER = "ops"
 
 
-@cache
+@lru_cache
 def get_zone():
     return Variable.get("zone")
 
 
-@cache
+@lru_cache
 def get_token():
     return Variable.get("api_token")

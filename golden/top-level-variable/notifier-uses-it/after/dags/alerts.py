@@ -1,10 +1,10 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 from airflow.notifications.basenotifier import BaseNotifier
 
 
-@cache
+@lru_cache
 def get_room():
     return Variable.get("room")
 

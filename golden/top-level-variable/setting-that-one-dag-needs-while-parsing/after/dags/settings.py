@@ -1,10 +1,10 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 OWNER = "ops"
 
 
-@cache
+@lru_cache
 def get_lane():
     return Variable.get("lane")

@@ -1,6 +1,6 @@
 """Shared settings."""
 
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
@@ -8,11 +8,11 @@ OWNER = "ops"
 REGION_TEMPLATE = "{{ var.value.region }}"
 
 
-@cache
+@lru_cache
 def get_region():
     return Variable.get("region")
 
 
-@cache
+@lru_cache
 def get_count():
     return int(Variable.get("count", 3))

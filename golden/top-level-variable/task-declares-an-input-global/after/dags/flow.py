@@ -1,4 +1,4 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.models import Variable
@@ -7,7 +7,7 @@ from airflow.operators.python import PythonOperator
 PREFIX = "exports"
 
 
-@cache
+@lru_cache
 def get_path():
     return f"s3://{Variable.get('bucket')}/{PREFIX}"
 

@@ -1,11 +1,11 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.decorators import task
 from airflow.models import Variable
 
 
-@cache
+@lru_cache
 def get_limit():
     return int(Variable.get("limit"))
 

@@ -1,5 +1,5 @@
 import runpy
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from airflow import DAG
@@ -7,7 +7,7 @@ from airflow.decorators import task
 from airflow.models import Variable
 
 
-@cache
+@lru_cache
 def get_since():
     return Variable.get("cursor", "0")
 

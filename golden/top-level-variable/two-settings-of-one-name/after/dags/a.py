@@ -1,8 +1,8 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 
-@cache
+@lru_cache
 def get_bucket():
     return Variable.get("a_bucket")

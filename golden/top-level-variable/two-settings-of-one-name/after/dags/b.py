@@ -1,8 +1,8 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow.models import Variable
 
 
-@cache
+@lru_cache
 def fetch_bucket():
     return Variable.get("b_bucket")

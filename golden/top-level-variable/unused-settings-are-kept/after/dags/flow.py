@@ -1,4 +1,4 @@
-from functools import cache
+from functools import lru_cache
 
 from airflow import DAG
 from airflow.models import Variable
@@ -10,7 +10,7 @@ from queues import (
 )
 
 
-@cache
+@lru_cache
 def get_big_cluster():
     return {
         # sized for the nightly load

@@ -34,6 +34,14 @@ STRUCTURE_ATTRIBUTES = frozenset(
     on_failure_callback on_success_callback on_retry_callback on_execute_callback on_skipped_callback
     """.split()  # noqa: SIM905
 )
+#: The members of a context, a task instance or a DAG run that give no task or DAG.
+RUN_DETAILS = frozenset(
+    """
+    run_id run_type state try_number max_tries map_index duration hostname operator log log_url
+    mark_success_url execution_date logical_date data_interval_start data_interval_end external_trigger note
+    description tags fileloc keys xcom_push
+    """.split()  # noqa: SIM905
+)
 #: The methods of a DagBag, a DAG, a task group or a task that run none of a task's code.
 INSPECTING_METHODS = frozenset(
     {

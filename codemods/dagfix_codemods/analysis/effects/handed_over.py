@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from dagfix_codemods.airflow.names import is_session_api
-from dagfix_codemods.analysis.effects.value_flow import carry, instances_of, reads_of, reads_of_attribute
+from dagfix_codemods.analysis.effects.value_flow import carry_object, instances_of
 from dagfix_codemods.analysis.index.calls import (
     callee,
     class_of,
@@ -29,6 +29,9 @@ from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.libraries.calls import Effect, Kind, function_does
+
+#: How a method names its own class, to make another instance.
+_OWN_CLASS = ("cls", "type", "__class__")
 
 
 class Runs(Enum):
@@ -73,26 +76,30 @@ def instance_escapes(module: Module, owner: ast.ClassDef) -> list[tuple[Runs, Si
 
 
 def _follow_instance(at: At[Keys], step: Step) -> Iterable[At[Keys] | tuple[Runs, Site]]:
-    module = at.module
-    if (carried := carry(at, step)) is not None:
+    """Takes one step with an instance. A step that is not known to keep it in sight is an escape."""
+    module, node, keys = at
+    if (carried := carry_object(at, step)) is not None:
         return carried
     match step:
-        case Step(To.ASSIGNED, ast.Attribute(_, name)):
-            return [At(*read, at.held) for read in reads_of_attribute(module, name)]
-        case Step(To.ENTERED, ast.Name() as target):
-            return [At(*read, at.held) for read in reads_of(module, target) or ()]
         case Step(To.ARGUMENT | To.UNPACKED, ast.Call() as call):
             does = call_does(module, call)
             if does and does.gives is Kind.THREADS:
                 return [(Runs.IN_THREADS, at.site)]
-            if does and does.effect in (Effect.PURE, Effect.LOGS):
+            if does and does.effect in (Effect.PURE, Effect.LOGS) and not does.changes:
                 return [] if does.gives is Kind.TEXT else [at.on(call)]
-            return [] if _goes_to_airflow(module, call) else [(Runs.ANYWHERE, at.site)]
-        case Step(To.ATTRIBUTE, attribute, "__class__"):
-            return [at.on(attribute)]
-        case Step(To.UNKNOWN):
-            return [(Runs.ANYWHERE, at.site)]
-    return []
+            if _goes_to_airflow(module, call):
+                return []
+        case Step(To.METHOD, ast.Call(_, [], []) as call) if keys:
+            return [At(module, call, keys[1:])]
+        case _ if keys:
+            pass
+        case Step(To.ITEM, part) | Step(To.ATTRIBUTE, part, "__class__"):
+            return [at.on(part)]
+        case Step(To.CALLED, ast.Call() as call) if last_name(getattr(node, "func", node)) in _OWN_CLASS:
+            return [at.on(call)]
+        case Step(To.ATTRIBUTE | To.METHOD | To.CALLED | To.OVERWRITTEN):
+            return []  # a method's `self` is followed from there
+    return [(Runs.ANYWHERE, at.site)]
 
 
 def _goes_to_airflow(module: Module, call: ast.Call) -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from dagfix_codemods.analysis.index.calls import (
     callee,
+    class_of,
     is_overridden,
     operator_name,
     parameter,
@@ -53,6 +54,33 @@ def carry(at: At[Keys], step: Step) -> list[At[Keys]] | None:
             return _passed(module, call, keys[0], keys[1:])
         case Step(To.DROPPED):
             return []
+    return None
+
+
+def carry_object(at: At[Keys], step: Step) -> list[At[Keys]] | None:
+    """Like `carry`, for an object that matters only to code that gets hold of it, and not for its text.
+
+    None if the step uses a member of it, passes it to other code, or leads out of sight.
+    """
+    module, node, keys = at
+    if (carried := carry(at, step)) is not None or len(keys) > _MAX_KEYS:
+        return carried
+    match step:
+        case Step(To.TESTED) | Step(To.ENTERED, None) | Step(To.KEY, ast.Subscript(ctx=ast.Load())):
+            return []
+        case Step(To.OPERAND, ast.JoinedStr() | ast.BinOp(ast.Constant(str()), ast.Mod())):
+            return []
+        case Step(To.OPERAND, ast.BinOp(_, ast.RShift() | ast.LShift(), right) as edge):
+            return [at.on(edge)] if right is node else []
+        case Step(To.ASSIGNED, ast.Attribute(owner, name)) if class_of(module, owner):
+            return _holding(reads_of_attribute(module, name), keys)
+        case Step(To.ASSIGNED, ast.Name(name) as target) if symbol := module.scopes.symbol_of.get(target):
+            in_class_body = [Site(module, read) for read in symbol.reads]
+            return _holding([*in_class_body, *reads_of_attribute(module, name)], keys)
+        case Step(To.ENTERED, target):
+            return _holding(reads_within(module, target), keys)
+        case Step(To.LOOPED, target) | Step(To.ASSIGNED, ast.Tuple() | ast.List() as target):
+            return _holding(reads_within(module, target), ())
     return None
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
 
-from dagfix_codemods.airflow.context import OBJECT_KEYS
+from dagfix_codemods.airflow.context import DATA_MEMBERS, OBJECT_KEYS, RUN_DETAILS, STRUCTURE_ATTRIBUTES
 from dagfix_codemods.analysis.dags.observers import may_see_tasks, observers
-from dagfix_codemods.analysis.effects.value_flow import carry
-from dagfix_codemods.analysis.index.calls import is_operator_class, last_name, operator_name
+from dagfix_codemods.analysis.effects.value_flow import carry, carry_object, reads_of
+from dagfix_codemods.analysis.index.calls import callee, is_operator_class, last_name, operator_name
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
@@ -22,12 +22,15 @@ from dagfix_codemods.analysis.uses.attachments import TEMPLATES
 from dagfix_codemods.analysis.uses.jinja_reads import jinja_on_tasks
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, is_unresolved
+from dagfix_codemods.analysis.uses.suite_flow import next_holders
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.values.containers import Keys
-from dagfix_codemods.analysis.values.evaluate import Value, known_text, resolve
+from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text, resolve
+from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.fixes.templates.task_uses import own_tasks, read_of_whole, use_of_found_task
+from dagfix_codemods.libraries.calls import Effect, Kind
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
 from dagfix_codemods.regex import regex
@@ -40,6 +43,12 @@ _OTHER_DEFAULT = regex(r"""default_args(?:\.get\(|[.\[])["']?(?!email\b|get\b|it
 _PARAMETER = regex(r"[(,\n]\s*email\s*[:=,)]")
 _LIST = regex(r"""[."']email\b|default_args""")
 _MAIL = ("send_email", "email_alert", "Smtp", "send_mime")
+#: What a test may hand a task to without comparing it.
+_COMPARE_NOTHING = (
+    *("airflow.", "unittest.mock.patch", "mock.patch"),
+    *(f"builtins.{name}" for name in ("isinstance", "type", "getattr", "hasattr", "setattr", "print")),
+)
+_HOLD_NO_TASK = (STRUCTURE_ATTRIBUTES | RUN_DETAILS | DATA_MEMBERS) - OBJECT_KEYS
 _BACKEND = regex(r"""(?i:email_backend)["']?\s*[=:]\s*["']?(?!airflow\.)\w+\.""")
 
 
@@ -64,7 +73,8 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
     ):
         if test.keeps_serialized_dags:
             return test.path
-        for module, node in (*test.select(_list_reads), *test.select(_compared_tasks)):
+        compared = test.select(partial(_compared_tasks, test.modules))
+        for module, node in (*test.select(_list_reads), *compared):
             return f"{module.path}:{node.lineno}"
     for path in sorted(paths):
         for test in tests_reaching(project, path, *_MAIL):
@@ -73,21 +83,29 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
     return project.fact("reads email everywhere", partial(_for_every_task, project))
 
 
-def _compared_tasks(module: Module) -> list[ast.expr]:
-    """The tasks that a test makes and compares with another. Airflow's `==` looks at `email`."""
+def _compared_tasks(suite: list[Module], module: Module) -> list[ast.expr]:
+    """The tasks that a test makes and may compare with another. Airflow's `==` looks at `email`."""
     made = (call for call in module.scopes.calls if operator_name(module, call))
-    return [call for call in made if any(trace([At[Keys](module, call, ())], _is_compared))]
+    return [call for call in made if any(trace([At[Keys](module, call, ())], partial(_is_compared, suite)))]
 
 
-def _is_compared(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
+def _is_compared(suite: list[Module], at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
+    """Takes one step with a test's task. A step that is not known to compare nothing may compare it."""
+    module = at.module
     match step:
         case Step(To.TESTED, ast.Compare(_, operators)):
             return [not isinstance(each, (ast.Is, ast.IsNot)) for each in operators]
-        case Step(To.ARGUMENT, ast.Call(func)) if last_name(func).endswith(("Equal", "assertIn")):
-            return [True]
-        case Step(To.UNKNOWN):
-            return [True]
-    return carry(at, step) or []
+        case Step(To.ATTRIBUTE | To.METHOD | To.OVERWRITTEN, _, str(name)) if not at.held:
+            return [name in ("__eq__", "__ne__", "__dict__")]
+        case Step(To.ARGUMENT, ast.Call(func)) if module.qualified(func).startswith(_COMPARE_NOTHING) or (
+            last_name(func).startswith(("assertIs", "assertNotIs"))
+        ):
+            return []
+        case Step(To.RETURNED) | Step(To.UNKNOWN, ast.Yield()) | Step(To.ASSIGNED, ast.Attribute()):
+            holders = next_holders(module, step, suite)
+            return [True] if holders is None else [At(*each, at.held) for each in holders]
+    carried = carry_object(at, step)
+    return [True] if carried is None else carried
 
 
 def _mail_fakes(module: Module) -> list[ast.expr]:
@@ -228,34 +246,70 @@ def _leaves_the_project(module: Module, callback: ast.expr) -> bool:
         return any(_leaves_the_project(module, each) for each in node.elts)
     if isinstance(node, ast.Call):
         is_partial = module.qualified(node.func) == "functools.partial" and node.args
+        maker = module.defined_as(node.func)
+        if maker and isinstance(maker.node, Def):  # a factory: Airflow calls what it returns
+            inner = [each for each in walk(maker.node) if isinstance(each, Function)]
+            if inner[1:]:
+                return any(_passes_context_on(maker.module, each) for each in inner if each is not maker.node)
         return _leaves_the_project(module, node.args[0] if is_partial else node.func)
     home, function = module.defined_as(node) or (module, node)
     if not isinstance(function, Function):
         return _is_unknown(module.qualified(node))
-    taken = (each for each in walk(function.args) if isinstance(each, ast.arg))
-    reads = [At[Keys](home, read, ()) for each in taken for read in home.scopes.symbol_of[each].reads]
+    return _passes_context_on(home, function)
+
+
+@remembered
+def _passes_context_on(module: Module, callback: Function) -> bool:
+    taken = (each for each in walk(callback.args) if isinstance(each, ast.arg))
+    reads = [At[Keys](module, read, ()) for each in taken for read in module.scopes.symbol_of[each].reads]
     return any(trace(reads, _to_unknown_package))
 
 
 def _to_unknown_package(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
-    """Takes one step with a callback's context, or with a task or DAG from it."""
-    module = at.module
-    if (carried := carry(at, step)) is not None:
+    """Takes one step with a callback's context, or with what may be a task or DAG from it.
+
+    A step that is not known to keep it from unknown packages may hand it to one.
+    """
+    module, _, keys = at
+    if (carried := carry_object(at, step)) is not None:
         return carried
     match step:
+        case Step(To.ARGUMENT | To.UNPACKED, ast.Call()):
+            return _context_passed(at, step)
+        case Step(To.RETURNED, function):  # Airflow drops what a callback returns
+            takers = (each for each in callers(module, function) if each.role is not Role.HOOK)
+            return [At(*site, keys) if role is Role.CALL else True for role, site in takers]
+        case _ if keys:
+            pass
         case Step(To.ITEM, part, _, ast.expr() as key) | Step(
             To.METHOD, ast.Call(_, [key, *_]) as part, "get"
         ):
-            name = known_text(module, key)
-            return [at.on(part)] if name in OBJECT_KEYS or UNKNOWN in name else []
-        case Step(To.ATTRIBUTE, part, name):
-            return [at.on(part)] if name in OBJECT_KEYS else []
-        case Step(To.ARGUMENT | To.UNPACKED, ast.Call(func)):
-            home, made, _ = resolve(Value(module, root_of(func)))
-            return [_is_unknown(module.qualified(func) or home.qualified(getattr(made, "func", made)))]
-        case Step(To.UNKNOWN):
-            return [True]
-    return []
+            name = constant(Value(module, key))
+            is_data = isinstance(name, str) and name not in OBJECT_KEYS and UNKNOWN not in name
+            return [] if is_data else [at.on(part)]
+        case Step(To.ATTRIBUTE | To.METHOD | To.OPERAND | To.UNPACKED, part, name):
+            return [] if name in _HOLD_NO_TASK else [at.on(part)]
+        case Step(To.OVERWRITTEN):
+            return []
+    return [True]
+
+
+def _context_passed(at: At[Keys], step: Step) -> Iterable[At[Keys] | bool]:
+    """Where a context goes from a call that `carry` does not follow."""
+    module, call = at.module, step.node
+    if (target := callee(module, call)) and step.to is To.UNPACKED and not at.held:
+        taken = (each for each in walk(target.function.args) if isinstance(each, ast.arg))
+        if step.name == "**":
+            taken = (each for each in taken if each.arg in OBJECT_KEYS or each is target.function.args.kwarg)
+        return [At(*read, ()) for each in taken for read in reads_of(target.module, each) or ()]
+    does = call_does(module, call)
+    if does and (does.effect is Effect.LOGS or does.gives is Kind.TEXT):
+        return []
+    if does and does.effect is Effect.PURE and not does.changes:
+        return [At(module, call, ())]
+    home, made, _ = resolve(Value(module, root_of(call.func)))
+    name = module.qualified(call.func) or home.qualified(getattr(made, "func", made))
+    return [not (name.startswith("airflow.") or is_measured(name))]
 
 
 def _is_unknown(name: str) -> bool:

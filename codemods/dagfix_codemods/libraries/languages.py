@@ -32,7 +32,6 @@ _LOGIN = regex(
 _OUTPUT_OPTION = regex(r"^wget|\s(?:-[a-zA-Z]*[oO]|--output|--file|--result-file)\b|^(?!curl).*\s-f\b")
 #: Programs that have no use for a secret.
 _PLAIN_PROGRAMS = ("", "cd", "mkdir", "rm", "cp", "mv", "ls", "chmod", "sleep", "date", "true", "exit")
-_PRINTS_ENVIRONMENT = regex(r"(?m)(?:^|[;&(])[ \t]*(?:env|printenv|export -p)[ \t]*(?:\r?$|[|;&>)])")
 #: The keywords and functions that may stand before a bracket. Any other function may write.
 _BEFORE_BRACKET = """
     select from where and or not in as on using join exists any all over by values when then else union having
@@ -58,11 +57,6 @@ def is_reading_command(text: str) -> bool:
     """Whether a shell command only reads: it is one known program, with plain words for arguments."""
     is_plain = re.fullmatch(r"[\w ./=:,@%+-]*", text) is not None
     return is_plain and (text == "hostname" or any(f"{text} ".startswith(f"{c} ") for c in _READING_COMMANDS))
-
-
-def prints_environment(command: str) -> bool:
-    """Whether a shell command or script prints every variable."""
-    return ("env" in command or "export" in command) and _PRINTS_ENVIRONMENT.search(command) is not None
 
 
 def keeps_secrets(command: str, *, output_is_kept: bool, variable: str = "") -> bool:

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from posixpath import basename
 
 from dagfix_codemods.airflow.secrets import PLAIN_CONNECTION_PARTS, is_sensitive, names_a_scalar
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.other_fetches import keys_of
+from dagfix_codemods.analysis.effects.printed_environment import environment_printed
 from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
 from dagfix_codemods.analysis.effects.unmasked_copies import live_companions
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
@@ -22,12 +22,10 @@ from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.fixes.templates.flow import follow
 from dagfix_codemods.fixes.templates.secret_fields import secret_objections
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
-from dagfix_codemods.libraries.languages import prints_environment
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex
 
 _WORDS = ("{{", "{%", "AIRFLOW_VAR_", "AIRFLOW_CONN_", "variables get", "connections get")
-_SHELLS = ("Bash", "bash", "subprocess", "os.system")
 _ENDINGS = "|".join(re.escape(end[1:]) for end in TEMPLATES if end != ".md")
 _QUOTED_ENDING = regex(rf"""\.(?:{_ENDINGS})(?=\s*["'])""")
 _JINJA = regex(r"(?s)\{[{%].*?(?:[}%]\}|$)")
@@ -43,7 +41,7 @@ _Fetch = tuple[ValueFacts, Site | None, str]
 def leak_of_fetch_in_text(site: Site, found: Lookup, parsed: Module) -> str | None:
     """The place of a template or command that fetches the same secret as a look-up, and may pass it on."""
     held = secrecy(site.module, found)
-    if held and (place := _environment_printed(parsed)):
+    if held and (place := environment_printed(parsed)):
         return place
     for facts, text, place in _fetches_near(parsed) if held else ():
         if facts.is_connection != found.is_connection:
@@ -83,34 +81,6 @@ def _fetches_near(module: Module) -> list[_Fetch]:
     for ending in sorted({ending for path in near for ending in project.text_fact(path, _endings_named)}):
         found += project.fact(("fetches in files", ending), partial(_fetches_in_files, module, ending))
     return found
-
-
-@remembered
-def _environment_printed(module: Module) -> str | None:
-    """A command that prints every variable, in a file's companions or in the scripts that they name."""
-    project, near = module.project, live_companions(module)
-    for home in project.live_modules(path for path in near if project.text_fact(path, holds_any, _SHELLS)):
-        if line := _line_printing_environment(home):
-            return f"{home.path}:{line}"
-    scripts = project.fact(
-        "scripts that print the environment",
-        lambda: [path for path, text in project.attachments((".sh", ".bash")) if prints_environment(text)],
-    )
-    return next(
-        (each for each in scripts if not {*near}.isdisjoint(project.containing(basename(each)))), None
-    )
-
-
-@remembered
-def _line_printing_environment(module: Module) -> int | None:
-    for text, nodes in strings(module).items():
-        for node in nodes if prints_environment(text) else ():
-            user = module.parents[node]
-            # A lone `env` is more often a key.
-            is_run = isinstance(user, ast.Return) or (getattr(user, "arg", None) or "").endswith("command")
-            if not isinstance(user, ast.Expr) and (text != "env" or is_run):
-                return node.lineno
-    return None
 
 
 def _fetches_in_files(module: Module, ending: str) -> list[_Fetch]:

@@ -1,0 +1,78 @@
+"""A secret's look-up stays if a command may print the environment, where only that look-up masks it."""
+
+import subprocess
+
+import pytest
+
+from dagfix_codemods.libraries.shell_environment import prints_environment
+from tests.support.one_task import SECRET, causes, outcome
+
+SHOWS = [
+    *("env", "printenv", "set", "export", "export -p", "declare -x", "declare -p", "typeset"),
+    *("env -0", "env A=b", "env -u HOME", "env 2>&1", "/usr/bin/env | sort", "nice env", "env env"),
+    *("set | grep AIRFLOW", "if true; then set; fi", "{ export; }", "bash -c 'set'", "echo `env`"),
+    *("env  # for debugging", 'echo "$(declare)"', "export $(true)", "cat /proc/self/environ"),
+    "for name in $(compgen -e); do echo ${!name}; done",
+    "for name in $(compgen -e); do printenv $name; done",
+    "awk 'BEGIN { for (name in ENVIRON) print ENVIRON[name] }'",
+]
+SHOWS_NOTHING = [
+    *("set -euo pipefail", "set -x; date", "bash -x -c date", "export A=b", "export HOME", "declare -a rows"),
+    *("env A=b date", "env -i", "printenv HOME", "echo not set", "echo env", "echo ${env} {{ env }}"),
+    *("# env", "#!/usr/bin/env bash", "rows=(a b); echo ${!rows[@]}", "true -m venv env"),
+]
+
+
+@pytest.mark.parametrize("command", SHOWS + SHOWS_NOTHING)
+def test_bash_agrees(command, tmp_path):
+    env = {"PATH": "/usr/bin:/bin", "AIRFLOW_VAR_API_KEY": "hunter2"}
+    shown = subprocess.run(["bash", "-c", command], env=env, cwd=tmp_path, capture_output=True, check=False)
+    assert prints_environment(command) == (b"hunter2" in shown.stdout + shown.stderr) == (command in SHOWS)
+
+
+def verdict(code):
+    top = f"import os, subprocess\nfrom airflow.operators.bash import BashOperator\n{SECRET}\n{code}"
+    result = outcome(top, "print(KEY)", {"dags/debug.sh": "date\ndeclare -x\n"})
+    return "fixed" if result.changes else " ".join(causes(result))
+
+
+def bash(arguments):
+    return f"BashOperator(task_id='b', bash_command={arguments})"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        bash("'set'"),
+        bash("'sudo -E env'"),
+        bash("'debug.sh'"),
+        "COMMAND = 'export'\n" + bash("COMMAND"),
+        "@task.bash\ndef show():\n    return 'set'\nshow()",
+        "@task\ndef show():\n    subprocess.run(['env'])\nshow()",
+        bash("'env', env={'A': 'b'}, append_env=True"),
+        bash("'env', env={'A': 'b'}, default_args={'append_env': True}"),
+        bash("'env', env={**os.environ, 'A': 'b'}"),
+        bash("'env', env=None"),
+        bash("'cat /proc/$PPID/environ', env={'A': 'b'}"),
+        bash("'env', env={'A': '{{ var.value.api_key }}'}"),
+        "COMMAND = 'env'\n" + bash("COMMAND, env={}") + "\n" + bash("COMMAND"),
+    ],
+)
+def test_the_look_up_stays(code):
+    assert verdict(code) == "masks-secret"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        bash("'env', env={'A': 'b'}"),
+        bash("'env | sort', env={}, append_env=False"),
+        bash("'debug.sh', env={'A': 'b'}"),
+        bash("'env', env={'A': 'b'}") + "\n" + bash("'date', env={'A': 'b'}, append_env=True"),
+        bash("f'export {os.name}=1; date'"),
+        bash("'date', params={'env': 'set', 'step': 'export', 'note': 'no such env'}"),
+        "@task\ndef show():\n    subprocess.run(['conda', 'env', 'list'])\nshow()",
+    ],
+)
+def test_the_look_up_moves(code):
+    assert verdict(code) == "fixed"

@@ -33,9 +33,9 @@ LEFT = {
         "return HOST",
         "shapes-graph",
     ),
-    "callback-would-read-it-afterwards": (
+    "hook-would-read-it-afterwards": (
         "import requests\nBEFORE = requests.get('u').json()\ndef report(context):\n    print(BEFORE)\n"
-        "ARGS = {'on_success_callback': report}",
+        "ARGS = {'post_execute': report}",
         "pass",
         "input-changes",
     ),
@@ -435,7 +435,8 @@ with DAG('a'):
     ("body", "is_fixed"), [("pass", True), ("os.environ['AIRFLOW_VAR_ZONE'] = 'b'", False)]
 )
 def test_a_callback_does_not_first_ask_after_the_task_has_changed_the_environment(body, is_fixed):
-    top = f"import os\n{ZONE}\n@task(on_success_callback=lambda _: tell())\ndef other():\n    {body}"
+    top = "import os\nZONE = Variable.get('zone', 'a')\n"
+    top += f"@task(on_success_callback=lambda _: tell())\ndef other():\n    {body}"
     assert bool(outcome(f"{top}\ndef tell():\n    print(ZONE)", "pass").changes) is is_fixed
 
 

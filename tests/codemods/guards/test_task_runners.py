@@ -70,6 +70,13 @@ def operator(body, value="Variable.get('zone')", base="BaseOperator", method="ex
         "class Step(PythonOperator):\n    def __init__(self): super().__init__(python_callable=work)\n"
         f"    def execute(self, context):\n        {CATCHES % 'super().execute(context)'}\nStep()\n",
         "acme.OptionalOperator(task_id='a', python_callable=work)\n",
+        "BashOperator(task_id='a', bash_command='true', on_success_callback=work)\n",
+        "BashOperator(task_id='a', bash_command='true', on_retry_callback=[lambda _: work()])\n",
+        "DAG('other', default_args={'on_failure_callback': work})\n",
+        "shared = {}\nshared['on_failure_callback'] = work\nDAG('other', default_args=shared)\n",
+        "step = BashOperator(task_id='a', bash_command='true')\nstep.on_failure_callback = work\n",
+        "from airflow.notifications.basenotifier import BaseNotifier\nclass Chat(BaseNotifier):\n"
+        "    def notify(self, context): work()\nDAG('other', on_failure_callback=Chat())\n",
     ],
 )
 def test_a_look_up_stays_if_its_task_may_swallow_the_error(task):
@@ -85,7 +92,7 @@ def test_a_look_up_stays_if_its_task_may_swallow_the_error(task):
         SENSOR % "" + "PythonSensor(task_id='b', python_callable=bool, silent_fail=True)\n",
         STEP % "return super().execute(context)",
         STEP % "try: super().execute(context)\n        except Exception: raise",
-        "BashOperator(task_id='a', bash_command='true', on_success_callback=work)\n",
+        "BashOperator(task_id='a', bash_command='true', post_execute=work)\n",
     ],
 )
 def test_a_look_up_moves_if_its_error_gets_through_to_airflow(task):
@@ -149,7 +156,7 @@ def test_a_connection_stays_if_a_script_may_replace_it():
 
 def test_a_callback_does_not_fetch_what_its_task_s_script_sets():
     task = "BashOperator(task_id='a', bash_command='python scripts/load.py', on_success_callback=work)\n"
-    assert verdict(ZONE + WORK + task, SETTER) == "variable-is-set"
+    assert verdict("ZONE = Variable.get('zone', 'a')\n" + WORK + task, SETTER) == "variable-is-set"
 
 
 def test_a_task_does_not_fetch_what_a_script_sets_in_a_hook_before_it():

@@ -28,6 +28,7 @@ from dagfix_codemods.analysis.timing.class_users import relatives
 from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does
+from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.libraries.calls import Effect
 
 _SWALLOWS = ("silent_fail", "never_fail")
@@ -54,6 +55,18 @@ def swallowing_task(function: Site, given: Site) -> Site | None:
     if not all(base.startswith(("airflow.", "typing.")) for base in outside):
         return Site(module, call)
     return next(filter(None, (_handler_in_class(*each) for each in classes)), None)
+
+
+def is_given_as_callback(given: Site) -> bool:
+    """Whether a function is `given` to Airflow as a callback, whose errors Airflow only logs."""
+    match steps(*given)[0]:
+        case (
+            Step(To.ARGUMENT, _, str(name))
+            | Step(To.CONTAINER, _, _, ast.Constant(str(name)))
+            | Step(To.ASSIGNED, ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str(name))))
+        ):
+            return name.endswith("_callback") and is_callback_argument(name)
+    return False
 
 
 def _swallowing_options(sensor: Site) -> Iterator[Site]:

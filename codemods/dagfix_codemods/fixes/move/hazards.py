@@ -261,11 +261,18 @@ def swallowed_in_task(statement: Site, reads: list[Site], viewer: Module) -> Ref
             # An operator's own constructor may hand the function on to Airflow's.
             is_indirect = role is Role.HOOK or (role is Role.TASK and enclosing_class(*given))
             if is_indirect and may_raise(*statement):
-                from dagfix_codemods.analysis.dags.swallowing_tasks import swallowing_task  # few tasks are
+                from dagfix_codemods.analysis.dags import swallowing_tasks  # few tasks are
 
-                if place := swallowing_task(function, given):
+                if swallowing_tasks.is_given_as_callback(given):
+                    return _logged_error(given, viewer)
+                if place := swallowing_tasks.swallowing_task(function, given):
                     return swallowed_error(place, viewer)
     return None
+
+
+def _logged_error(callback: Site, viewer: Module) -> Refusal:
+    reason = f"the callback at {callback.seen_from(viewer)} needs it, and Airflow would only log its failure"
+    return Refusal(Cause.ERROR_IS_HANDLED, reason, "give it a default, or fetch it in the callback by hand")
 
 
 def swallowed_error(place: Site, viewer: Module) -> Refusal:

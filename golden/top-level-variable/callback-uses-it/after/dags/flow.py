@@ -7,7 +7,7 @@ from airflow.operators.bash import BashOperator
 
 @lru_cache
 def get_channel():
-    return Variable.get("channel")
+    return Variable.get("channel", "general")
 
 
 def notify(context):

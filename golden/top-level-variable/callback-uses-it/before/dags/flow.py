@@ -2,7 +2,7 @@ from airflow import DAG
 from airflow.models import Variable
 from airflow.operators.bash import BashOperator
 
-CHANNEL = Variable.get("channel")
+CHANNEL = Variable.get("channel", "general")
 
 
 def notify(context):

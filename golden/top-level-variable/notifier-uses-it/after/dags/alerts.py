@@ -6,7 +6,7 @@ from airflow.notifications.basenotifier import BaseNotifier
 
 @lru_cache
 def get_room():
-    return Variable.get("room")
+    return Variable.get("room", "general")
 
 
 class Chat(BaseNotifier):

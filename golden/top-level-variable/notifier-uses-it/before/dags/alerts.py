@@ -1,7 +1,7 @@
 from airflow.models import Variable
 from airflow.notifications.basenotifier import BaseNotifier
 
-ROOM = Variable.get("room")
+ROOM = Variable.get("room", "general")
 
 
 class Chat(BaseNotifier):

@@ -228,3 +228,13 @@ def test_a_file_that_a_loader_may_reach_is_left_alone(loader):
 
 def test_a_function_that_data_names_is_left_alone():
     assert fix(program("pass"), others={"dags/jobs.json": '{"factory": "a.spare"}'}).changes == {}
+
+
+BUILDS = "from airflow import DAG\ndef make0(name):\n    with DAG(name, schedule=None):\n        pass\n"
+DEEP = "".join(f"def make{n + 1}(name):\n    make{n}(name)\n" for n in range(9)) + "make9('spare')\n"
+MANY = f"for name in {[f'a{n}' for n in range(200)]}:\n    make0(name)\n" * 10 + "make0('spare')\n"
+
+
+@pytest.mark.parametrize("calls", [DEEP, MANY], ids=["deep", "many"])
+def test_a_dag_past_the_bounds_of_the_search_may_have_the_same_id(calls):
+    assert not fix(program("step('a')"), others={"dags/b.py": BUILDS + calls}).changes

@@ -35,6 +35,7 @@ from dagfix_codemods.libraries.calls import Kind, function_does, method_does
 from dagfix_codemods.libraries.packages import is_standard
 
 _MAX_CALL_DEPTH = 6
+#: The last of these stands for all the rest, so it may have any id.
 _MAX_DAGS = 2000
 
 
@@ -90,6 +91,7 @@ def built_by(module: Module) -> list[Built]:
         found = [built for dag in own for built in _plain(dag)]
     else:
         found = list(islice(_walk(module, None, {}, ()), _MAX_DAGS))
+        found[_MAX_DAGS - 1 :] = [last._replace(id=UNKNOWN) for last in found[_MAX_DAGS - 1 :]]
     # Of a loop that we could unroll, we know which DAG is the last, and stays.
     last = {each.lost: each for each in found if each.lost and each.lost.why is Loss.LAST_OF_LOOP}
     stays = [each for each in last.values() if UNKNOWN not in each.id]
@@ -165,7 +167,10 @@ def _at_call(module: Module, call: ast.Call, frame: Frame, way: tuple[Site, ...]
     if not (dag or (target and may_build(target.module, target.function))):
         return
     here = Site(module, call)
-    if never_runs_in_airflow(module, call) or here in way or len(way) > _MAX_CALL_DEPTH:
+    if never_runs_in_airflow(module, call) or here in way:
+        return
+    if len(way) > _MAX_CALL_DEPTH:
+        yield from _past_the_bound(here, way)
         return
     for turn in turns(Value(module, call, frame)):
         if dag:
@@ -174,6 +179,19 @@ def _at_call(module: Module, call: ast.Call, frame: Frame, way: tuple[Site, ...]
         elif target:
             inner = called_with(Value(module, call, turn), target)
             yield from _walk(target.module, target.function, inner, (*way, here))
+
+
+def _past_the_bound(start: Site, way: tuple[Site, ...]) -> Iterator[Built]:
+    """Each definition that a call leads to, once, with no regard to arguments. It may register."""
+    todo, seen = [start], set()
+    for module, call in todo:
+        if dag := _constructors(module).get(call) or _decorated(module, call):
+            yield Built(dag, dag.id(), (*way, Site(module, call)), None)
+        elif (target := callee(module, call)) and target.function not in seen and may_build(*target[:2]):
+            seen.add(target.function)
+            todo += (
+                Site(target.module, each) for each in target.module.scopes.calls_in.get(target.function, ())
+            )
 
 
 @remembered

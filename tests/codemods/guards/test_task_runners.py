@@ -104,6 +104,19 @@ def test_soft_fail_lets_an_error_through_from_airflow_2_10():
 
 
 @pytest.mark.parametrize(
+    ("method", "expected"),
+    [("poke", "fixed"), ("execute_complete", "error-is-handled"), ("resume", "error-is-handled")],
+)
+def test_soft_fail_always_skips_for_an_error_after_a_deferral(method, expected):
+    code = (
+        "DB = BaseHook.get_connection('db')\nclass Wait(BaseSensorOperator):\n"
+        "    def execute(self, context): self.defer(trigger=None, method_name='resume')\n"
+        f"    def {method}(self, context): print(DB.host)\nWait(task_id='a', soft_fail=True)\n"
+    )
+    assert verdict(code, airflow=(Version(2, 10),)) == expected
+
+
+@pytest.mark.parametrize(
     "code",
     [
         operator(CATCHES % "print(self.zone)"),

@@ -26,19 +26,22 @@ from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS
 from dagfix_codemods.analysis.timing.class_users import relatives
 from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
+from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.libraries.calls import Effect
 
 _SWALLOWS = ("silent_fail", "never_fail")
-#: Before this version, `soft_fail` too turned any error of a poke into a skip.
+#: From 2.7.1 until this version, `soft_fail` too turned any error of a poke into a skip.
 _SOFT_FAIL_RAISES = (2, 10)
 
 
 def swallowing_task(function: Site, given: Site) -> Site | None:
     """What may swallow an error of a function that is `given` to Airflow, as `callers` finds it."""
-    if (sensor := sensor_around(function, given)) and (option := next(_swallowing_options(sensor), None)):
+    if (sensor := sensor_around(function, given)) and (
+        option := next(_swallowing_options(sensor, function), None)
+    ):
         return option
     module, node = given
     call, keyword = passed_to(module, node) or (None, None)
@@ -69,15 +72,23 @@ def is_given_as_callback(given: Site) -> bool:
     return False
 
 
-def _swallowing_options(sensor: Site) -> Iterator[Site]:
+def _swallowing_options(sensor: Site, function: Site) -> Iterator[Site]:
     project = sensor.module.project
     is_old = any((major, minor or 0) < _SOFT_FAIL_RAISES for major, minor in project.settings.airflow)
-    for name in (*_SWALLOWS, "soft_fail") if is_old else _SWALLOWS:
+    for name in (*_SWALLOWS, "soft_fail") if is_old or _may_resume(function) else _SWALLOWS:
         near = (path for path in project.containing(name) if project.imports.meet(path, sensor.module.path))
         for module in project.live_modules(near):
             for value in option_values(module, name):
                 if constant(Value(module, value)) is not False and _may_apply(Site(module, value), sensor):
                     yield Site(module, value)
+
+
+def _may_resume(function: Site) -> bool:
+    """Whether a method may run after a deferral, where `soft_fail` skips for a missing connection too."""
+    name = getattr(function.node, "name", "")
+    return enclosing_class(*function) is not None and (
+        name == "execute_complete" or name in strings(function.module)
+    )
 
 
 def _may_apply(option: Site, sensor: Site) -> bool:

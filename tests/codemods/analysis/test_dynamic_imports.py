@@ -69,3 +69,25 @@ def test_loading_something_else_hides_nothing(loader, others):
 @pytest.mark.parametrize(("use", "cause"), [("it.RATE", None), ("it.pd", "dynamic-access")])
 def test_an_import_of_a_loaded_module_is_in_use_only_if_it_is_spelt(use, cause):
     assert hidden("pd", f"it = importlib.import_module('team.prices')\n{use}") == cause
+
+
+FIND = "import sys\ndef find(name):\n    return sys.modules[name]\nprint('RATE')\n"
+
+
+@pytest.mark.parametrize(
+    ("calls", "others", "may_load"),
+    [
+        ("find('numpy')\nfind(name='yaml')", {}, False),
+        ("for each in ('numpy', 'yaml'):\n    find(each)", {}, False),
+        ("find('numpy')", {"tests/test_find.py": "from loader import find\ndef test(): find('a')"}, False),
+        ("find('numpy')\nfind('team.prices')", {}, True),
+        ("find('numpy')\nfind(os.environ['NAME'])", {}, True),
+        ("find('numpy')\nmap(find, os.environ)", {}, True),
+        ("find('numpy')\nglobals()['find']('team.prices')", {}, True),
+        ("find('numpy')", {"dags/other.py": "from loader import find\nfind('team.prices')"}, True),
+        ("find('numpy')", {"dags/flows.yaml": "callable: loader.find"}, True),
+        ("", {}, True),
+    ],
+)
+def test_a_helper_loads_only_what_its_callers_name(calls, others, may_load):
+    assert hidden("RATE", FIND + calls, others) == ("dynamic-access" if may_load else None)

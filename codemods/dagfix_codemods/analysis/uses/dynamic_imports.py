@@ -10,10 +10,13 @@ from itertools import filterfalse
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from dagfix_codemods.analysis.index.calls import argument, is_self
+from dagfix_codemods.analysis.index.calls import Callee, argument, is_self
 from dagfix_codemods.analysis.index.locate import spellings, stem
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
+from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.attachments import DATA, RUNS_PYTHON, attachment_matching
+from dagfix_codemods.analysis.uses.public_modules import is_public
 from dagfix_codemods.analysis.uses.receivers import (
     format_fields,
     is_unresolved,
@@ -21,7 +24,7 @@ from dagfix_codemods.analysis.uses.receivers import (
     strings,
     unresolved_attributes,
 )
-from dagfix_codemods.analysis.values.evaluate import Value, resolve, string
+from dagfix_codemods.analysis.values.evaluate import Frame, Value, called_with, resolve, string, turns
 from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.libraries.loaders import LOADER_WORDS, Given, loader_named
@@ -39,6 +42,8 @@ class DynamicImport(NamedTuple):
     #: The dotted name or the file's name, with UNKNOWN for what source does not show.
     pattern: str
     gives_names: bool
+    #: The patterns that the calls of a helper narrow it to. Empty if they are not all known.
+    among: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
@@ -50,9 +55,8 @@ class DynamicImport(NamedTuple):
         return not self.pattern.removesuffix(".py").strip(f"{UNKNOWN}.")
 
     def may_load(self, path: str) -> bool:
-        if self.given is Given.PATH:
-            return may_equal(self.pattern, basename(path))
-        return any(may_equal(self.pattern, dotted) for dotted in spellings(path))
+        names = [basename(path)] if self.given is Given.PATH else spellings(path)
+        return any(may_equal(pattern, name) for pattern in self.among or (self.pattern,) for name in names)
 
 
 @remembered
@@ -61,9 +65,10 @@ def loads_in(module: Module) -> dict[ast.expr, DynamicImport]:
     found: dict[ast.expr, DynamicImport] = {}
 
     def add(node: ast.expr, asked: ast.expr | None, given: Given, *, gives_names: bool = False) -> None:
-        found[node] = DynamicImport(
-            module.path, node.lineno, given, _pattern(module, asked, given), gives_names
-        )
+        pattern = _pattern(Value(module, asked), given) if asked else UNKNOWN
+        frames = _frames_of_calls(module, asked) if asked and UNKNOWN in pattern else []
+        among = sorted({_pattern(Value(module, asked, frame), given) for frame in frames})
+        found[node] = DynamicImport(module.path, node.lineno, given, pattern, gives_names, tuple(among))
 
     for name, calls in module.calls_by_name.items():
         for call in calls if (loader := loader_named(name)) else ():
@@ -122,13 +127,39 @@ def loader_taking(module: Module, name: str, *, is_import: bool) -> str | None:
     return next((each for each in naming if each != path and re.search(spelt, project.text(each))), None)
 
 
-def _pattern(module: Module, given: ast.expr | None, kind: Given) -> str:
-    if given is None:
-        return UNKNOWN
+def _frames_of_calls(module: Module, node: ast.expr) -> list[Frame]:
+    """The frame of each call of the function round a node. Empty if code out of sight may call it too.
+
+    `callers` cannot say, since it asks what is loaded dynamically.
+    """
+    function = module.scopes.function(node)
+    if not isinstance(function, Def) or function.decorator_list or function not in module.tree.body:
+        return []
+    symbol, target = module.scopes.symbol_of[function], Callee(module, function, bound=False)
+    uses = (steps(module, read)[0] for read in symbol.reads)
+    calls = [Value(module, use.node) for use in uses if use.to is To.CALLED and type(use.node) is ast.Call]
+    is_only_called = 0 < len(calls) == len(symbol.reads) and len(symbol.bindings) == 1
+    if not is_only_called or _is_named_elsewhere(module, function.name):
+        return []
+    return [called_with(Value(module, call.node, turn), target) for call in calls for turn in turns(call)]
+
+
+def _is_named_elsewhere(module: Module, name: str) -> bool:
+    """Whether a function may be called by a string, by pytest, or by any other file but a test."""
+    project, word = module.project, rf"\b{name}\b"
+    if project.layout.is_test(module.path) or is_public(module) or name in strings(module):
+        return True
+    others = (p for p in project.containing(name) if p != module.path and not project.layout.is_test(p))
+    return any(re.search(word, project.text(path)) for path in others) or bool(
+        attachment_matching(project, (*RUNS_PYTHON, *DATA), word)
+    )
+
+
+def _pattern(given: Value, kind: Given) -> str:
     if kind is Given.PATH:
-        names = set(_file_names(Value(module, given), set()))
+        names = set(_file_names(given, set()))
         return names.pop() if len(names) == 1 else UNKNOWN
-    dotted = string(Value(module, given)).replace(":", ".").lstrip(".")
+    dotted = string(given).replace(":", ".").lstrip(".")
     if kind is Given.MEMBER:
         owner, _, last = dotted.rpartition(".")
         dotted = dotted.rpartition(UNKNOWN)[0] + UNKNOWN if UNKNOWN in last else owner

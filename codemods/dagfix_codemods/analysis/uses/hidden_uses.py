@@ -19,6 +19,7 @@ from dagfix_codemods.analysis.uses.fakes import faked_by_test
 from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.listed_names import listed_by_test
 from dagfix_codemods.analysis.uses.patches import taken_by_test
+from dagfix_codemods.analysis.uses.public_modules import is_public
 from dagfix_codemods.analysis.uses.string_names import frame_reader, text_naming
 from dagfix_codemods.analysis.uses.unindexed import unindexed_uses
 from dagfix_codemods.causes import Cause
@@ -42,8 +43,7 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
         return
     if name in _listed_in_all(module):
         yield Refusal(Cause.RE_EXPORTED, f"`__all__` in {path} exports it", "take it out of `__all__`")
-    dotted = f".{project.name}.{stem(path).replace('/', '.')}."
-    if any(f".{public}." in dotted for public in module.settings.public_modules):
+    if is_public(module):
         reason = f"other repositories may import it from {path}"
         yield Refusal(Cause.PUBLIC_MODULE, reason, "change it together with those repositories")
     is_import = all(type(each) is str for each in module.name_meanings(scope.symbols.get(name) or name))

@@ -100,6 +100,11 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
     return Refusal(Cause.USED_WHILE_PARSING, f"{place} needs it while the file is parsed", _USE_IN_TASK)
 
 
+def for_other_than_a_variable(refusal: Refusal, next_step: str) -> Refusal:
+    """Gives a refusal this next step in place of `materialize`, which keeps only Variables."""
+    return refusal._replace(next_step=next_step) if refusal.next_step.endswith(_KEEP_IN_FILE) else refusal
+
+
 def _is_task(definition: Site) -> bool:
     return isinstance(definition.node, ast.FunctionDef) and task_kind_of(*definition) is not None
 

@@ -17,10 +17,14 @@ from dagfix_codemods.fixes.imports.savings import (
     saves_something,
     stays_loaded,
 )
+from dagfix_codemods.fixes.obstacles import for_other_than_a_variable
 from dagfix_codemods.libraries.import_costs import Parts, milliseconds
 from dagfix_codemods.libraries.packages import heavy_package
 from dagfix_codemods.model import Finding, Fix, Refusal
 from dagfix_codemods.rules.rule import Rule
+
+_PRELOAD = "have the DAG processor import it once (dagfix preload)"
+_DO_WITHOUT = "build that value without the package, or silence the finding"
 
 
 def check(module: Module) -> Iterator[Finding]:
@@ -42,6 +46,8 @@ def _finding(module: Module, each: Import, parts: Parts, remedy: Fix | Refusal) 
     cost = cost_of(module.project, parts)
     when = "on every parse" if cost.parse_ms else "at the start of every task"
     subject, what = _described(module, each, parts)
+    if isinstance(remedy, Refusal):
+        remedy = for_other_than_a_variable(remedy, _PRELOAD if cost.parse_ms else _DO_WITHOUT)
     return module.finding(NAME, each.alias, subject, f"{what} is imported {when}", remedy)._replace(cost=cost)
 
 

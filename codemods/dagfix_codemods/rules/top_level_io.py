@@ -15,11 +15,15 @@ from dagfix_codemods.fixes.cached_property import constructor_assignment, make_p
 from dagfix_codemods.fixes.imports.move_import import move_import
 from dagfix_codemods.fixes.move.defer import Deferral
 from dagfix_codemods.fixes.move.hazards import IO_RULE
+from dagfix_codemods.fixes.obstacles import for_other_than_a_variable
 from dagfix_codemods.fixes.relocate import as_fix, leaves_with_callers, move_to_tasks, relocate_lookup
 from dagfix_codemods.libraries.packages import heavy_package, is_standard
 from dagfix_codemods.model import IO_COST, Finding, Fix, Refusal
 from dagfix_codemods.rules import top_level_database
 from dagfix_codemods.rules.rule import Rule
+
+_DECIDE = "get it in a task, and branch on or expand over what that task returns"
+_PASS_AN_ID = "give the operator a connection's id, or do that work inside a task"
 
 
 def check(module: Module) -> Iterator[Finding]:
@@ -38,6 +42,10 @@ def check(module: Module) -> Iterator[Finding]:
         ):
             continue
         reported.add(statement)
+        if isinstance(remedy, Refusal):
+            remedy = for_other_than_a_variable(
+                remedy, _DECIDE if remedy.cause == Cause.SHAPES_GRAPH else _PASS_AN_ID
+            )
         subject = (
             f'connection "{what.label}"'
             if isinstance(what, Lookup)

@@ -144,3 +144,14 @@ def test_no_name_of_a_helper_moves_while_another_keeps_it_loaded():
         "plugins/frames.py": "import pandas\nNAME = 'a'\ndef size():\n    return pandas\n",
     }
     assert [found.subject for found in findings(files)] == ["pandas"]
+
+
+@pytest.mark.parametrize(("major", "step"), [(2, "silence the finding"), (3, "dagfix preload")])
+def test_an_import_that_a_dag_needs_is_not_sent_to_materialize(major, step):
+    top = "from kubernetes.client import V1Pod\nDAG('a', default_args={'executor_config': V1Pod()})"
+    held = "from airflow.providers.cncf.kubernetes.operators.pod import KubernetesPodOperator\n" * (
+        major == 2
+    )
+    files = {"dags/a.py": dag(top), "dags/b.py": dag(f"{held}print(KubernetesPodOperator)")}
+    [found] = findings(files, airflow=(Version(major),), rules=frozenset({"heavy-import"}))
+    assert found.refusal.cause == "dag-argument" and step in found.refusal.next_step

@@ -278,3 +278,16 @@ def test_the_environment_may_be_set_up_before_the_class_is_defined(top, first, i
 def test_a_property_needs_a_python_that_has_cached_property(minor, python, cause):
     [found] = findings(operator(HOOK), {"airflow": (Version(2, minor),), "python": python})
     assert (found.refusal and found.refusal.cause) == cause
+
+
+@pytest.mark.parametrize(
+    ("use", "step"),
+    [
+        ("BashOperator(task_id='a', bash_command='ls', pool=HOST)", "connection's id"),
+        ("if HOST: pass", "branch"),
+    ],
+)
+def test_a_connection_is_not_sent_to_materialize(use, step):
+    top = "from airflow.hooks.base import BaseHook\nfrom airflow.operators.bash import BashOperator\n"
+    [found] = findings(f"{top}HOST = BaseHook.get_connection('db').host\n{use}")
+    assert step in found.refusal.next_step and "materialize" not in found.refusal.next_step

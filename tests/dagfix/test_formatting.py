@@ -214,6 +214,16 @@ def test_pylint_is_told_what_a_fix_did_on_purpose(tmp_path, disabled):
     assert formatted(tmp_path, files, old, new) == (new if disabled else expected)
 
 
+@pytest.mark.parametrize(
+    ("selected", "comment"), [("E", ""), ("B", "  # noqa: B008"), ("ALL", "  # noqa: B008, RUF100")]
+)
+def test_ruff_is_told_of_an_accessor_in_a_default(tmp_path, selected, comment):
+    old = "def f(a=A):\n    return a\n\n\ndef g(b=own()):\n    return b\n"
+    new = old.replace("=A", "=get_a()")
+    text = formatted(tmp_path, {"ruff.toml": f"lint.select = ['{selected}']\n"}, old, new)
+    assert text == new.replace("get_a()):", f"get_a()):{comment}")
+
+
 FLOW = """import pandas
 from airflow import DAG
 from airflow.decorators import task

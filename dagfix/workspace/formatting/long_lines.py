@@ -16,7 +16,7 @@ def excuse_long_lines(file: ChangedFile) -> None:
             _last_line(new, number) for number in file.fresh_lines() if _width(new.line(number), tool) > limit
         }
         lines = (n for n in ends if not new.line(n).endswith("\\") and not _is_excused(new.line(n), excuse))
-        file.add_comments((range(n, n + 1), f"{_excused(new.line(n), excuse)}\n") for n in lines)
+        file.add_comments((range(n, n + 1), f"{excused(new.line(n), excuse)}\n") for n in lines)
 
 
 def _width(line: str, tool: str) -> int:
@@ -30,7 +30,7 @@ def _is_excused(line: str, excuse: str) -> bool:
     )
 
 
-def _excused(line: str, excuse: str) -> str:
+def excused(line: str, excuse: str) -> str:
     """A line with a linter's comment added, joined to any `noqa` there, since only the first is read."""
     if "noqa" in excuse and "# noqa: " in line:
         return line.replace("# noqa: ", f"{excuse}, ", 1)

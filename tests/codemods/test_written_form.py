@@ -45,6 +45,12 @@ def test_a_constant_that_moves_into_a_task_gets_a_locals_name(name, top, body, l
     assert f"\n    {body.replace(name, local)}\n" in text
 
 
+def test_a_local_that_moves_into_a_task_keeps_its_name():
+    body = "    zoneName = Variable.get('zone')\n    @task\n    def a():\n        return zoneName\n    a()"
+    text = f"{HEAD}from airflow.decorators import dag\n\n@dag(schedule=None)\ndef flow():\n{body}\n\nflow()\n"
+    assert "\n        zoneName = Variable.get('zone')\n" in fixed({"dags/flow.py": text})["dags/flow.py"]
+
+
 def test_a_hoisted_look_up_joins_the_constants_above_its_function():
     factory = (
         "def make(name):\n    BashOperator(task_id=name, bash_command='ls', pool=Variable.get('pool'))\n"
@@ -136,6 +142,30 @@ def test_a_shared_constant_that_holds_a_template_says_so(imports, read, new_impo
     name = "ZONE_TEMPLATE" if new_read else "ZONE"
     assert changes["dags/settings.py"] == f"{name} = '{{{{ var.value.zone }}}}'\n"
     assert changes.get("dags/flow.py") == (new_read and user(new_imports, new_read))
+
+
+def test_a_constant_that_gets_a_template_beside_an_accessor_says_so_and_an_unused_one_goes():
+    paths = "from settings import ZONE\n\nUNUSED = f's3.{ZONE}.org'\nURL = f'https://{ZONE}.org'\n"
+    task = "BashOperator(task_id='a', pool=ZONE, bash_command='curl ' + URL + ' -s')"
+    changes = fixed(
+        {
+            "dags/settings.py": SHARED["dags/settings.py"] + "OWNER = 'me'\n",
+            "dags/paths.py": paths,
+            "dags/flow.py": flow(f"{BASH}from paths import URL\nfrom settings import ZONE", "return 1", task),
+            "dags/other.py": flow("from settings import OWNER", "return OWNER"),
+        }
+    )
+    assert changes["dags/paths.py"] == "URL_TEMPLATE = 'https://{{ var.value.zone }}.org'\n"
+    assert "pool=get_zone(), bash_command='curl ' + URL_TEMPLATE" in changes["dags/flow.py"]
+
+
+def test_a_wrapped_look_up_takes_the_form_of_its_neighbours():
+    settings = (
+        SHARED["dags/settings.py"] + "A = Variable.get('a')\nB = Variable.get(\n    'b', 'x'\n)  # why\n"
+    )
+    user = flow("from settings import A, B, ZONE", "return A, B, ZONE")
+    text = fixed({"dags/settings.py": settings, "dags/flow.py": user})["dags/settings.py"]
+    assert text.endswith("get_b = lru_cache(lambda: Variable.get(\n    'b', 'x'\n))  # why\n")
 
 
 @pytest.mark.parametrize("newline", ["\r", "\r\n"])

@@ -27,8 +27,7 @@ def local_names(old: Module, new: Module, edits: Sequence[Edit]) -> Iterator[Rep
     spans = [edit.statement for edit in edits if isinstance(edit, Defer) and (edit.into or edit.accessor)]
     moved = {
         name
-        for scope in (old.scopes.of.values() if spans else ())
-        for name, symbol in scope.symbols.items()
+        for name, symbol in (old.scopes.top.symbols.items() if spans else ())
         if name != name.lower()
         for binding in symbol.bindings
         if isinstance(binding, ast.Name) and any(a <= old.source.span(binding).start < b for a, b in spans)

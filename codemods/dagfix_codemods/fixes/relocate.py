@@ -330,7 +330,9 @@ def _on_demand(site: Site, found: Lookup, movable: Movable) -> Fix | None:
     move = defer(movable, inlined=inlined, on_demand=True)
     if isinstance(move, Refusal):
         return None
-    edits = (*(edit for written in inlined.values() for edit in written.edits), *move.edits)
+    holders = (child for read, child in movable.derived if read.node in inlined)
+    renames = dict.fromkeys(edit for each in holders for edit in template_names(each, is_moved=False))
+    edits = (*(edit for written in inlined.values() for edit in written.edits), *renames, *move.edits)
     return Fix(
         f"Fetch it only where it is used, through `{move.homes[0]}()`",
         edits,
@@ -351,7 +353,7 @@ def _inlined(
             written = templates([read], jinja_value(site, found), site.module, lambda _: False)
         except Refused:
             continue
-        if not written.dropped:
+        if written.is_rendered and not written.dropped:
             yield read.node, written
 
 

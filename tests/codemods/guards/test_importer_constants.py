@@ -38,6 +38,12 @@ def test_the_importer_keeps_its_own_name_for_it():
     assert "import get_zone\n\nAREA = get_zone()\n" in changes["dags/rules.py"]
 
 
+def test_the_global_goes_below_the_imports_for_types():
+    block = "\nif TYPE_CHECKING:\n    import acme\n"
+    changes = fixed(dags__rules=f"from typing import TYPE_CHECKING\n{TAKES_ZONE}\n{block}\n\n{EVAL}")
+    assert f"import get_zone\n{block}\nZONE = get_zone()\n\n\ndef rule" in changes["dags/rules.py"]
+
+
 def test_a_fake_that_no_importer_meets_blocks_nothing():
     assert "dags/rules.py" in fixed(tests__conftest=FAKE_SETTINGS, tests__test_owner=TEST_OF_SETTINGS)
 

@@ -26,6 +26,8 @@ from dagfix_codemods.source import comments
 
 #: With this many settings in a module, a `def` for each would bury the list.
 _MANY_SETTINGS = 3
+#: The lines of a call whose arguments have a line of their own.
+_WRAPPED_CALL = 3
 _MANY_READS = 3
 _MOST_REPEATED_LINES = 3
 
@@ -77,7 +79,7 @@ def accessor_for(movable: Movable, symbol: Symbol, name: str, cache: str) -> Acc
         module.parents[statement] is module.tree
         and not (returns or is_bare_call or "(" in cache or comments(module.source.text_of(statement)))
         and not isinstance(value, (ast.Dict, ast.List, ast.Tuple, ast.Lambda))
-        and value.lineno == value.end_lineno
+        and (value.end_lineno or 0) - value.lineno < (_WRAPPED_CALL if isinstance(value, ast.Call) else 1)
         and _lists_settings(module)
     )
     return accessor._replace(returns=returns, one_line=one_line)

@@ -12,6 +12,7 @@ import re
 
 from dagfix_codemods.analysis.effects.lookups import Lookup
 from dagfix_codemods.analysis.effects.secrecy import secrecy
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Project, Site, mentions, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol, bound_name
 from dagfix_codemods.analysis.timing.error_handlers import import_handler
@@ -156,4 +157,8 @@ def _below_imports(module: Module) -> list[ast.stmt]:
 
 def _assignment(importer: Module, alias: ast.alias, accessor: str) -> AddBlock:
     name, source = bound_name(alias), importer.source
-    return AddBlock(importer.path, end_of_imports(source), f"{name} = {accessor}()\n", 1, name)
+    offset = end_of_imports(source)
+    match _below_imports(importer):
+        case [ast.If(test, _, []) as block, *_] if last_name(test) == "TYPE_CHECKING":
+            offset = source.line_start((block.end_lineno or 0) + 1)
+    return AddBlock(importer.path, offset, f"{name} = {accessor}()\n", 1, name)

@@ -20,10 +20,13 @@ from dagfix_codemods.fixes.places import edit_import, is_free, is_placed, name_s
 _CONTAINERS = (ast.Dict, ast.List, ast.Tuple, ast.Set, ast.DictComp, ast.ListComp)
 
 
-def template_names(root: Movable, dropped: Collection[Movable]) -> Iterator[Edit]:
+def template_names(
+    root: Movable, dropped: Collection[Movable] = (), *, is_moved: bool = True
+) -> Iterator[Edit]:
     """The edits that rename shared constants to `NAME_TEMPLATE`.
 
-    `root` is the statement of the look-up. Those that are `dropped` leave no constant behind.
+    `root` is the statement that gets the template. Those that are `dropped` leave no constant behind.
+    If it `is_moved` too, the reads that need the value itself get that from the move.
     """
     for movable in root.family():
         module, value = movable.module, getattr(movable.statement, "value", None)
@@ -38,15 +41,16 @@ def template_names(root: Movable, dropped: Collection[Movable]) -> Iterator[Edit
             and not symbol.name.lower().endswith("template")
             and any(not project.layout.is_test(e.importer) for e in project.imports.edges_to(module.path))
         ):
-            yield from _renamed(movable, symbol)
+            yield from _renamed(movable, symbol, is_moved)
 
 
-def _renamed(movable: Movable, symbol: Symbol) -> Iterator[Edit]:
+def _renamed(movable: Movable, symbol: Symbol, is_moved: bool) -> Iterator[Edit]:
     """The edits that rename one constant at all its uses. Nothing, unless every use can follow."""
     name = symbol.name + ("_TEMPLATE" if symbol.name.isupper() else "_template")
     known = uses(movable.module, symbol)
     # These get the value itself, from a task's own copy or from an accessor.
-    leaving = {*movable.late, *(read for read, child in movable.derived if not early_reads(child))}
+    unrendered = (read for read, child in movable.derived if not early_reads(child))
+    leaving = {*movable.late, *unrendered} if is_moved else set()
     reads = [read for read in known.reads if read not in leaving]
     imports = [(module, alias) for module, alias in known.imports if alias.name != "*"]
     bound = [module.scopes.symbol_of[alias] for module, alias in imports]

@@ -11,8 +11,6 @@ get_exports = cache(lambda: f"s3://{get_bucket()}/exports")
 # Search
 SHARDS = 2
 get_batch_size = cache(lambda: int(Variable.get("batch_size", default_var=500)))
-
-
-@cache
-def get_replication_timeout_seconds():
-    return int(Variable.get("replication_timeout_seconds", default_var=60))
+get_replication_timeout_seconds = cache(
+    lambda: int(Variable.get("replication_timeout_seconds", default_var=60))
+)

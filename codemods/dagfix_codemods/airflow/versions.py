@@ -41,6 +41,10 @@ _ASTRO_MINOR = {runtime: min(runtime - 2, 10) for runtime in range(4, 14)}
 #: The files whose commands may install Airflow, for development or CI.
 _SCRIPT = regex(r"(?:Makefile|justfile|tox\.ini|\.(?:ba)?sh|(?:workflows/[^/]*|gitlab-ci|travis)\.ya?ml)$")
 _OLD_PATH = regex(r"from airflow\.(?:contrib\.|operators\.\w+_operator )")
+#: A provider shows less, since Airflow 1.10 had backports of them.
+_LATER_PATH = regex(
+    r"(?m)^from airflow\.(?:decorators|utils\.task_group|operators\.(?:bash|python|dummy|empty)) "
+)
 #: One file with Airflow 1's import paths may just be copied from an old example.
 _MANY_OLD_FILES = 3
 
@@ -93,7 +97,7 @@ def detect(
     pinned = _distinct(version for pin in exact or pins for version in pin)
     if not pinned:
         majors = _allowed_by_code(files, set(OLDEST_SUPPORTED_MINOR))
-        if older := [each for each in _older_hints(files, attachments, majors) if each.major in majors]:
+        if 2 in majors and (older := _older_hints(files, attachments)):
             return _distinct([*older, *map(Version, majors - {1})])
         return (Version(*majors),) if len(majors) == 1 else None
     if len(majors := {version.major for version in pinned}) == 1 and not _allowed_by_code(files, majors):
@@ -102,17 +106,19 @@ def detect(
     return pinned
 
 
-def _older_hints(
-    files: Mapping[str, str], attachments: Mapping[str, str], majors: set[int]
-) -> Iterator[Version]:
+def _older_hints(files: Mapping[str, str], attachments: Mapping[str, str]) -> list[Version]:
     """The versions below the usual range that an unpinned project may be on. They only add caution."""
     scripts = (text for text in _texts(attachments, filter(_SCRIPT.search, attachments)) if "irflow" in text)
-    for version, *others in (pin for text in scripts for pin in _pins(text)):
-        if not others and version.minor is not None and version < (2, OLDEST_SUPPORTED_MINOR[2]):
-            yield version
-    code = _texts(files, (path for path in files if path.endswith(".py"))) if majors == {1, 2} else ()
-    if sum(bool(_OLD_PATH.search(text)) for text in code) >= _MANY_OLD_FILES:
-        yield Version(1, OLDEST_SUPPORTED_MINOR[1])
+    exact = (pin[0] for text in scripts for pin in _pins(text) if len(pin) == 1 and pin[0].minor is not None)
+    older = [
+        each for each in exact if (1, OLDEST_SUPPORTED_MINOR[1]) <= each < (2, OLDEST_SUPPORTED_MINOR[2])
+    ]
+    old_files = 0
+    for text in _texts(files, (path for path in files if path.endswith(".py"))):
+        if _LATER_PATH.search(text):
+            return [each for each in older if each.major > 1]
+        old_files += bool(_OLD_PATH.search(text))
+    return [*older, Version(1, OLDEST_SUPPORTED_MINOR[1])] if old_files >= _MANY_OLD_FILES else older
 
 
 def provider_pins(files: Mapping[str, str]) -> ProviderPins:

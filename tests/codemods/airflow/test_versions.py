@@ -76,11 +76,13 @@ def test_what_does_not(path, text):
     assert detect({path: text}) is None
 
 
+BACKPORTED = "from airflow.providers.mysql.hooks.mysql import MySqlHook\n"
 AIRFLOW_1 = "from airflow.contrib.operators.ssh_operator import SSHOperator\n"
 
 
 @pytest.mark.parametrize(
-    ("count", "other", "expected"), [(3, "", "1.10,2"), (2, "", None), (3, OLD, "2"), (3, NEW, None)]
+    ("count", "other", "expected"),
+    [(3, "", "1.10,2"), (3, BACKPORTED, "1.10,2"), (2, "", None), (3, OLD, "2"), (3, NEW, None)],
 )
 def test_code_that_is_all_spelt_for_airflow_1_may_run_on_it(count, other, expected):
     files = {f"dags/{number}.py": AIRFLOW_1 for number in range(count)} | {"dags/other.py": other}

@@ -26,8 +26,8 @@ from dagfix_codemods.source import comments
 
 #: With this many settings in a module, a `def` for each would bury the list.
 _MANY_SETTINGS = 3
-#: The lines of a call whose arguments have a line of their own.
-_WRAPPED_CALL = 3
+#: The lines of a look-up with a line for each argument.
+_WRAPPED_CALL = 5
 _MANY_READS = 3
 _MOST_REPEATED_LINES = 3
 

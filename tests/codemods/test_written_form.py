@@ -159,6 +159,20 @@ def test_a_constant_that_gets_a_template_beside_an_accessor_says_so_and_an_unuse
     assert "pool=get_zone(), bash_command='curl ' + URL_TEMPLATE" in changes["dags/flow.py"]
 
 
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        ("str(Variable.get('zone'))", "'{{ var.value.zone }}'"),
+        ("str(Variable.get('a', deserialize_json=True)['port'])", "'{{ var.json.a.port }}'"),
+        ("'in ' + str(Variable.get('zone'))", "'in {{ var.value.zone }}'"),
+    ],
+)
+def test_a_template_takes_the_place_of_str_too(value, written):
+    task = "BashOperator(task_id='a', bash_command='ls', env={'A': VALUE})"
+    text = fixed({"dags/flow.py": flow(BASH, "return 1", task.replace("VALUE", value))})["dags/flow.py"]
+    assert task.replace("VALUE", written) in text
+
+
 def test_a_wrapped_look_up_takes_the_form_of_its_neighbours():
     settings = (
         SHARED["dags/settings.py"] + "A = Variable.get('a')\nB = Variable.get(\n    'b', 'x'\n)  # why\n"

@@ -399,3 +399,26 @@ def test_unknown_text_may_open_jinja_around_it(built, is_fixed):
     pieces = {"dags/pieces.py": "OPENING, CLOSING = '{#', '#}'\n"}
     result = outcome(f"{BASH}{imports}ZONE = Variable.get('zone')\n{built}\n{task}", "pass", pieces)
     assert (is_templated(result), "inside-jinja" in causes(result)) == (is_fixed, not is_fixed)
+
+
+OFF, ON = "default_args={'do_xcom_push': False}", "default_args={'do_xcom_push': True}"
+
+
+@pytest.mark.parametrize(
+    ("group", "arguments", "later", "is_fixed"),
+    [
+        ("", "", "", True),
+        (ON, "do_xcom_push=False", "", True),
+        (ON, "", "", False),
+        ("", ON, "", False),
+        ("", "do_xcom_push=False", "step.do_xcom_push = True", False),
+    ],
+)
+def test_a_secret_gets_no_template_if_anything_may_turn_xcom_back_on(group, arguments, later, is_fixed):
+    top = (
+        f"{BASH}from airflow.utils.task_group import TaskGroup\nKEY = Variable.get('api_key')\n"
+        f"with DAG('other', schedule=None, {OFF}), TaskGroup('g', {group}):\n"
+        f"    step = BashOperator(task_id='a', bash_command='echo $K', env={{'K': KEY}}, {arguments})\n"
+    )
+    result = outcome(top + later, "pass")
+    assert (is_templated(result), "secret-to-xcom" in causes(result)) == (is_fixed, not is_fixed)

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator
 
 from dagfix_codemods.airflow.names import is_callback_argument
-from dagfix_codemods.analysis.dags.task_options import option_values, sensor_around
+from dagfix_codemods.analysis.dags.task_options import sensor_around, switching_on
 from dagfix_codemods.analysis.effects.execution import functions_reached, run_by_body
 from dagfix_codemods.analysis.index.calls import (
     class_called,
@@ -27,7 +27,6 @@ from dagfix_codemods.analysis.timing.callers import CONSTRUCTORS
 from dagfix_codemods.analysis.timing.class_users import relatives
 from dagfix_codemods.analysis.timing.error_handlers import handler_around, handler_in_decorator
 from dagfix_codemods.analysis.uses.receivers import strings
-from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.libraries.calls import Effect
@@ -76,11 +75,7 @@ def _swallowing_options(sensor: Site, function: Site) -> Iterator[Site]:
     project = sensor.module.project
     is_old = any((major, minor or 0) < _SOFT_FAIL_RAISES for major, minor in project.settings.airflow)
     for name in (*_SWALLOWS, "soft_fail") if is_old or _may_resume(function) else _SWALLOWS:
-        near = (path for path in project.containing(name) if project.imports.meet(path, sensor.module.path))
-        for module in project.live_modules(near):
-            for value in option_values(module, name):
-                if constant(Value(module, value)) is not False and _may_apply(Site(module, value), sensor):
-                    yield Site(module, value)
+        yield from switching_on(sensor, name)
 
 
 def _may_resume(function: Site) -> bool:
@@ -89,14 +84,6 @@ def _may_resume(function: Site) -> bool:
     return enclosing_class(*function) is not None and (
         name == "execute_complete" or name in strings(function.module)
     )
-
-
-def _may_apply(option: Site, sensor: Site) -> bool:
-    """Whether an option may be this sensor's. One that goes straight to another of Airflow's is not."""
-    call, _ = passed_to(*option) or (None, None)
-    if call is None or not option.module.qualified(call.func).startswith("airflow."):
-        return True
-    return call is sensor.node or call in getattr(sensor.node, "decorator_list", ())
 
 
 @remembered

@@ -18,7 +18,7 @@ from dagfix_codemods.analysis.index.calls import (
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.class_users import relatives
-from dagfix_codemods.analysis.values.evaluate import known_text
+from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text
 
 
 @remembered
@@ -41,6 +41,24 @@ def option_values(module: Module, wanted: str) -> list[ast.expr]:
                 yield from ((each.arg, value) for each, value in defaults(node.args).items())
 
     return [value for name, value in named() if name == wanted and value]
+
+
+def switching_on(task: Site, flag: str) -> Iterator[Site]:
+    """Each value that may turn a flag on for a task: its own, any default, or one that is set later."""
+    project = task.module.project
+    near = (path for path in project.containing(flag) if project.imports.meet(path, task.module.path))
+    for module in project.live_modules(near):
+        for value in option_values(module, flag):
+            if constant(Value(module, value)) is not False and _may_apply(Site(module, value), task):
+                yield Site(module, value)
+
+
+def _may_apply(option: Site, task: Site) -> bool:
+    """Whether an option may be this task's. One that goes straight to another of Airflow's is not."""
+    call, _ = passed_to(*option) or (None, None)
+    if call is None or not option.module.qualified(call.func).startswith("airflow."):
+        return True
+    return call is task.node or call in getattr(task.node, "decorator_list", ())
 
 
 def sensor_around(function: Site, given: Site) -> Site | None:

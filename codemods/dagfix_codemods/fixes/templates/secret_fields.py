@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from dagfix_codemods.airflow.secrets import is_credential_argument
-from dagfix_codemods.analysis.dags.tasks import Task, task_made
+from dagfix_codemods.analysis.dags.task_options import switching_on
+from dagfix_codemods.analysis.dags.tasks import task_made
 from dagfix_codemods.analysis.effects.secrecy import Secrecy
 from dagfix_codemods.analysis.effects.secrets import leak, leak_in_function
 from dagfix_codemods.analysis.effects.value_flow import carry, reads_of
@@ -16,7 +17,7 @@ from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.receivers import from_context, strings
 from dagfix_codemods.analysis.values.containers import Keys
-from dagfix_codemods.analysis.values.evaluate import Value, constant
+from dagfix_codemods.analysis.values.evaluate import constant
 from dagfix_codemods.analysis.values.kinds import command_text
 from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
@@ -31,6 +32,7 @@ from dagfix_codemods.model import Refusal
 _PROGRAM_FIELDS = ("env", "env_vars", "environment", "arguments", "cmds", "command", "bash_command")
 #: Operators that push their program's output to XCom by default.
 _PUSH_OUTPUT = ("Bash", "Docker", "SSH")
+_PUSHES = "do_xcom_push"
 
 
 def secret_objections(sink: Sink, facts: ValueFacts, place: str) -> Iterator[Refusal]:
@@ -68,9 +70,7 @@ def _may_pass_on(sink: Sink) -> bool:
         return False
     if sink.field not in _PROGRAM_FIELDS:
         return True
-    task = task_made(module, call)
-    given = task and (task.arguments.items.get("do_xcom_push") or _default(task, "do_xcom_push"))
-    pushes = constant(given) is not False if given else sink.operator.base_name.startswith(_PUSH_OUTPUT)
+    pushes = _may_push(sink.call, by_default=sink.operator.base_name.startswith(_PUSH_OUTPUT))
     if not sink.operator.base_name.startswith(_PUSH_OUTPUT):
         return pushes
     if not pushes and not sink.operator.base_name.startswith("Bash"):
@@ -94,8 +94,16 @@ def _running_task(sink: Sink) -> Iterator[Site]:
         yield from (Site(home, node) for node in from_context(home, "task"))
 
 
-def _default(task: Task, name: str) -> Value | None:
-    return next(filter(None, (dag.default_args.items.get(name) for dag in task.dags)), None)
+def _may_push(call: Site, *, by_default: bool) -> bool:
+    """Whether a task may push its result to XCom."""
+    task = task_made(*call)
+    switches = list(switching_on(Site(task.module, task.call) if task else call, _PUSHES))
+    if task and (own := task.arguments.items.get(_PUSHES)):  # it outweighs any default
+        is_set_later = any(isinstance(module.parents[value], ast.Assign) for module, value in switches)
+        return is_set_later or constant(own) is not False
+    defaults = [dag.default_args.items.get(_PUSHES) for dag in task.dags] if task else []
+    is_off = bool(defaults) and all(each and constant(each) is False for each in defaults)
+    return bool(switches) or (by_default and not is_off)
 
 
 def _is_for_python(sink: Sink) -> bool:

@@ -32,7 +32,8 @@ def test_bash_agrees(command, tmp_path):
 
 def verdict(code):
     top = f"import os, subprocess\nfrom airflow.operators.bash import BashOperator\n{SECRET}\n{code}"
-    result = outcome(top, "print(KEY)", {"dags/debug.sh": "date\ndeclare -x\n"})
+    scripts = {"dags/debug.sh": "date\ndeclare -x\n", "bin/report.py": "import os\nprint(dict(os.environ))\n"}
+    result = outcome(top, "print(KEY)", scripts)
     return "fixed" if result.changes else " ".join(causes(result))
 
 
@@ -46,6 +47,11 @@ def bash(arguments):
         bash("'set'"),
         bash("'sudo -E env'"),
         bash("'debug.sh'"),
+        bash("' && '.join(['whoami', 'env', 'date'])"),
+        bash("'date; {}'.format('env')"),
+        bash("'python report.py; date'"),
+        "@task\ndef show():\n    for name in os.environ:\n        print(os.environ[name])\nshow()",
+        "@task\ndef show():\n    print({name: os.getenv(name) for name in os.environ.keys()})\nshow()",
         "COMMAND = 'export'\n" + bash("COMMAND"),
         "@task.bash\ndef show():\n    return 'set'\nshow()",
         "@task\ndef show():\n    subprocess.run(['env'])\nshow()",

@@ -13,8 +13,9 @@ from dagfix_codemods.analysis.index.project import Module, Site, holds_any, reme
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.evaluate import Value, constant, entries, known_text, resolve
-from dagfix_codemods.analysis.values.kinds import command_text
+from dagfix_codemods.analysis.values.kinds import command_text, kind_of
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
+from dagfix_codemods.libraries.calls import Kind
 from dagfix_codemods.libraries.shell_environment import prints_environment, reads_process_environment
 
 _SHELLS = ("Bash", "bash", "subprocess", "os.system", "os.popen")
@@ -62,6 +63,8 @@ def _uses(module: Module, text: ast.expr) -> Iterator[_Use]:
     def advance(at: At[Keys], step: Step) -> Iterable[At[Keys] | _Use]:
         if step.to in (To.OPERAND, To.METHOD) and not at.held:
             return [at.on(step.node)]
+        if step.to is To.ARGUMENT and kind_of(at.module, step.node) is Kind.TEXT:  # as by `join` or `format`
+            return [At(at.module, step.node, ())]
         carried = carry(at, step)
         return [(at.site, step)] if carried is None else carried
 

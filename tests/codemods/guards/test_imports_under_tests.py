@@ -126,3 +126,19 @@ def test_a_file_whose_text_a_test_checks_gains_no_pre_import(listing, check, is_
     test += f"        assert {check}\n"
     files = {"dags/flow.py": flow, "plugins/menu.py": "", "tests/test_style.py": test}
     assert bool(golden.fix(files, Settings(rules=frozenset({"missing-pre-import"}))).changes) is is_added
+
+
+@pytest.mark.parametrize(
+    ("test", "is_moved"),
+    [
+        ("start = time.monotonic(); RUN; assert time.monotonic() - start < 1", False),
+        ("start = time.time(); RUN; end = time.time(); assert end - start < 1", False),
+        ("assert timeit.timeit(flow.work.function, number=1) < 1", False),
+        ("start = time.time(); import flow; RUN; assert time.time() - start < 1", True),
+        ("yesterday = time.time() - 86400; RUN", True),
+    ],
+)
+def test_an_import_stays_out_of_code_that_a_test_times(test, is_moved):
+    head = "import time, timeit\n" + "import flow\n" * ("import flow" not in test)
+    others = {"tests/test_flow.py": f"{head}def test():\n    {test.replace('RUN', 'flow.work.function()')}\n"}
+    assert moves("import pandas", "return pandas.Series([1]).size", others) == is_moved

@@ -142,3 +142,14 @@ def test_tasks_that_a_test_runs_in_one_process_still_share_what_they_change(top,
     alone = outcome(top, body).changes["dags/flow.py"]
     tested = changes(top, body, f"import flow\n{RUNS}").get("dags/flow.py", "@lru_cache")
     assert ("@lru_cache" in alone, "@lru_cache" in tested) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_fixed"), [(r"var\.value\.(\w+)", False), ("{{", False), ("TODO", True)]
+)
+def test_no_template_is_written_where_a_test_searches_the_text_for_them(pattern, is_fixed):
+    test = (
+        "import pathlib, re\ndef test():\n    for file in pathlib.Path('dags').glob('*.py'):\n"
+        f"        found = re.findall(r'{pattern}', file.read_text())\n        assert not found\n"
+    )
+    assert bool(changes(TEMPLATED, "pass", test)) == is_fixed

@@ -31,6 +31,8 @@ _PREFIXES = ("AIRFLOW_VAR_", "AIRFLOW_CONN_")
 _SOURCES = ("Variable", "BaseHook", "get_connection", "get_variable")
 _WORDS = (*_PREFIXES, *_SOURCES, "environ", "setenv")
 _SOURCE_PATH = rf"(?:\w+\.)+(?:{'|'.join(_SOURCES)})[\w.]*"
+#: How a template's look-up starts, plainly and in a pattern.
+_IN_TEMPLATES = ("var.value", "var.json", "conn.", "var\\.", "conn\\.", "{{", "\\{\\{")
 _SET = "airflow.Variable.set"
 _WATCHES = ("raises", "assertRaises", "assert_called", "assert_any_call", "assert_has_calls", "call_")
 _EXPECTS_FAILURE = ("xfail", "expectedFailure")
@@ -54,7 +56,7 @@ def supplied_by_test(lookup: Site) -> Refusal | None:
 
 @remembered
 def _searched_for(module: Module) -> Refusal | None:
-    test = searching_test(module.project, module.path, _SOURCES)
+    test = searching_test(module.project, module.path, (*_SOURCES, *_IN_TEMPLATES))
     reason = f"{test} may search this file's text for its look-ups"
     return Refusal(Cause.PATCHED, reason, "change the look-up and that test by hand") if test else None
 

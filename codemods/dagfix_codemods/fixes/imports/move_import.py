@@ -41,7 +41,7 @@ from dagfix_codemods.fixes.imports.import_effects import (
     task_callable,
     user_of_registered_name,
 )
-from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, warning_watcher
+from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, timing_test, warning_watcher
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
@@ -179,6 +179,8 @@ class _Move:
             module, None if has_unmeasured(parts) else milliseconds(parts), homes
         ):
             self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
+        if heavy and (test := timing_test(module, homes)):
+            self.doubt = f"check that {test}, which times code, leaves time for the import"
         packages = [
             *(each.name for each in heavy),
             *(name for name in names if not is_standard(name) and not name.startswith("airflow.")),

@@ -77,4 +77,7 @@ class Settings(NamedTuple):
 
     def has_python(self, major: int, minor: int) -> bool:
         """Whether the project names this Python or a later one, or its Airflow needs that."""
-        return (self.python or ()) >= (major, minor) or self.at_least(*_AIRFLOW_NEEDING[major, minor])
+        airflow = _AIRFLOW_NEEDING[major, minor]
+        if self.python is None:
+            return self.at_least(*airflow)
+        return self.python >= (major, minor) or self.is_pinned_from(*airflow)

@@ -149,11 +149,13 @@ def oldest_python(root: Path, files: Mapping[str, str]) -> tuple[int, int] | Non
         _text(root / name) for name in ("pyproject.toml", "setup.cfg", "setup.py", "ruff.toml", ".ruff.toml")
     ]
     images = (
-        path for path in files if re.search("Dockerfile|Containerfile|compose", path.rpartition("/")[2])
+        path
+        for path in files
+        if re.search("Dockerfile|Containerfile|compose|^environment", path.rpartition("/")[2])
     )
     texts += (_text(root / path) for path in images if not path.endswith(".py"))
     declared = r"""(?m)(?:requires-python|python_requires|^python) *= *["']?[>=~^ ]*3\.(\d+)"""
-    named = r"""target-version *= *\[?["']py3(\d+)|(?:-python-?|FROM +python:)3\.(\d+)"""
+    named = r"""target-version *= *\[?["']py3(\d+)|(?:-python-?|FROM +python:|- python=+)3\.(\d+)"""
     minors = re.findall(r"(?m)^3\.(\d+)", _text(root / ".python-version"))
     minors += ("".join(found) for text in texts for found in re.findall(f"{declared}|{named}", text))
     return (3, min(map(int, minors))) if minors else None

@@ -72,6 +72,7 @@ SHARED = {
     [
         (Version(2), None, "lru_cache"),
         (Version(2), (3, 9), "cache"),
+        (Version(2), (3, 7), "lru_cache(maxsize=1)"),
         (Version(2, 11), None, "cache"),
         (Version(2, 9), (3, 11), "cache"),
         (Version(2), (3, 8), "lru_cache"),

@@ -161,6 +161,7 @@ def test_the_users_imports_keep_their_order(tmp_path, old, new):
             (3, 8),
         ),
         ({"ruff.toml": 'target-version = "py39"\n'}, (3, 9)),
+        ({"environment.yml": "dependencies:\n  - python=3.7\n"}, (3, 7)),
     ],
 )
 def test_the_projects_python_is_the_oldest_that_it_names(tmp_path, files, expected):

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from types import MappingProxyType
 
 from dagfix_codemods import source
@@ -38,8 +39,10 @@ _ASTRO_3 = regex(r"(?:astrocrpublic\.azurecr\.io|astronomer)/runtime:(3)\.(\d+)-
 #: Astro Runtime 4 shipped Airflow 2.2, and so on to 12. Runtime 13 shipped 2.10, then 2.11.
 _ASTRO_MINOR = {runtime: min(runtime - 2, 10) for runtime in range(4, 14)}
 
-#: The files whose commands may install Airflow, for development or CI.
-_SCRIPT = regex(r"(?:Makefile|justfile|tox\.ini|\.(?:ba)?sh|(?:workflows/[^/]*|gitlab-ci|travis)\.ya?ml)$")
+#: The files that may install or deploy Airflow.
+_SET_UP = ("Makefile", "justfile", "tox.ini", ".sh", ".bash", ".env", ".tf", ".yml", ".yaml")
+#: As in a package, an image, a variable or a setting: `ap-airflow:2.2.5`, `airflow_version = "2.2.2"`.
+_MENTION = regex(r"""(?i)airflow(?:\[[^]]*\]|[_-]?version)?["']? *(?:[:?=]?=|:) *["']?(\d+)\.(\d+)\.\d""")
 _OLD_PATH = regex(r"from airflow\.(?:contrib\.|operators\.\w+_operator )")
 #: A provider shows less, since Airflow 1.10 had backports of them.
 _LATER_PATH = regex(
@@ -108,8 +111,12 @@ def detect(
 
 def _older_hints(files: Mapping[str, str], attachments: Mapping[str, str]) -> list[Version]:
     """The versions below the usual range that an unpinned project may be on. They only add caution."""
-    scripts = (text for text in _texts(attachments, filter(_SCRIPT.search, attachments)) if "irflow" in text)
-    exact = (pin[0] for text in scripts for pin in _pins(text) if len(pin) == 1 and pin[0].minor is not None)
+    texts = chain(
+        _texts(files, filter(may_pin_airflow, files)),
+        _texts(attachments, (path for path in attachments if path.endswith(_SET_UP))),
+    )
+    lines = (line for text in texts for line in text.splitlines() if "airflow" in line.lower())
+    exact = (_version(match) for line in lines for match in _MENTION.finditer(line.partition("#")[0]))
     older = [
         each for each in exact if (1, OLDEST_SUPPORTED_MINOR[1]) <= each < (2, OLDEST_SUPPORTED_MINOR[2])
     ]
@@ -139,10 +146,9 @@ def _pins(text: str) -> Iterator[tuple[Version, ...]]:
         yield from filter(None, map(_allowed, locked))
         return
     text = re.sub(r"#.*|--hash=.*", "", text)
-    # Dockerfiles, compose files and scripts keep the version in a variable, perhaps with a default.
-    defaults = dict(re.findall(r"""(?m)^ *(?:export +)?(\w+) *[:?]?= *["']?(\d[\d.]*)""", text))
-    defaults.update(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
-    text = re.sub(r"\$[{(]?(\w+)(?::?-([^}]*))?[})]?", lambda use: use[2] or defaults.get(use[1], "?"), text)
+    # Dockerfiles and compose files keep the version in a variable with a default.
+    defaults = dict(re.findall(r"""(?m)^ *(?:ARG|ENV) +(\w+)[= ]["']?([^\s"']+)""", text))
+    text = re.sub(r"\$\{?(\w+)(?::?-([^}]*))?\}?", lambda use: use[2] or defaults.get(use[1], "?"), text)
     specifiers = _REQUIREMENT.findall(text) + _TOML_DEPENDENCY.findall(text)
     yield from filter(None, map(_allowed, specifiers))
     yield from (

@@ -93,8 +93,10 @@ def test_code_that_is_all_spelt_for_airflow_1_may_run_on_it(count, other, expect
     ("path", "text", "code", "expected"),
     [
         (".github/workflows/ci.yml", "run: pip install apache-airflow[aws]==1.10.14", "", "1.10,2,3"),
-        ("Makefile", 'V:=2.2.1\nvenv:\n\tpip install "apache-airflow[google]==$(V)"', OLD, "2,2.2"),
-        ("bin/run.sh", "export V=2.5.1\ndocker run apache/airflow:$V", OLD, "2,2.5"),
+        ("Makefile", "AIRFLOW_VERSION:=2.2.1", OLD, "2,2.2"),
+        ("infra/mwaa.tf", 'airflow_version = "2.2.2"', OLD, "2,2.2"),
+        ("helm/values.yaml", 'airflowVersion: "2.5.1"', OLD, "2,2.5"),
+        ("bin/run.sh", "pip install apache-airflow-providers-http==2.0.1  # airflow==2.1.0", OLD, "2"),
         ("Makefile", "\tpip install apache-airflow==2.2.1", NEW, "3"),
         ("Makefile", "\tpip install apache-airflow==2.10.5", "", None),
         ("Makefile", "\tpip install 'apache-airflow>=2.2'", "", None),
@@ -103,6 +105,17 @@ def test_code_that_is_all_spelt_for_airflow_1_may_run_on_it(count, other, expect
 )
 def test_what_a_script_installs_only_adds_an_old_version(path, text, code, expected):
     assert detect({"dags/a.py": code}, {path: text}) == (expected and parse(expected))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("environment.yml", "  - airflow=2.3.4"),
+        ("Dockerfile", "FROM quay.io/astronomer/ap-airflow:2.3.4-onbuild"),
+    ],
+)
+def test_a_version_that_is_only_mentioned_adds_an_old_one(path, text):
+    assert detect({path: text, "dags/a.py": OLD}) == parse("2,2.3")
 
 
 def test_a_pin_outweighs_a_script():

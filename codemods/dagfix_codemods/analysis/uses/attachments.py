@@ -23,7 +23,7 @@ ENV_FILES = (".env", *(f"env.{kind}" for kind in ("dev", "example", "local", "pr
 #: Where a project gives pytest its options.
 RUNS_TESTS = (".ini", ".cfg", "Makefile", "justfile", ".sh", ".bash", *CONFIGURATION)
 DOCUMENTS = (".md", ".rst", ".txt")
-ATTACHMENTS = (*ENV_FILES, *RUNS_PYTHON, *TEMPLATES, *DATA, *RUNS_TESTS, *DOCUMENTS)
+ATTACHMENTS = (*ENV_FILES, *RUNS_PYTHON, *TEMPLATES, *DATA, *RUNS_TESTS, *DOCUMENTS, ".tf")
 #: A list of imported names that may hold any: a star, or one cut short by a comment or a continued line.
 _OPEN_LIST = regex(r"\*|#$|\\\r?$|\\{3}n")
 

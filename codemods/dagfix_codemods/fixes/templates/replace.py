@@ -325,8 +325,8 @@ def _written(site: Site, text: str, viewer: Module) -> Iterator[Edit]:
     template = Template(_quoted(text, '"'), _quoted(text, "'"))
     strings = [above for above, _ in module.scopes.ancestors(node) if isinstance(above, ast.JoinedStr)]
     if not strings:
-        if _sole_argument_of(module, node) == "builtins.str":  # a template is text already
-            node = parent
+        if _sole_argument_of(module, node) == "builtins.str" and not comments(source.text_of(parent)):
+            node = parent  # a template is text already
         yield UseTemplate(path, source.span(node), template)
         whole = node
         while isinstance(above := module.parents[whole], ast.BinOp) and isinstance(above.op, ast.Add):

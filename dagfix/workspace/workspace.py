@@ -136,7 +136,7 @@ class Workspace:
 
     @cached_property
     def _attachments(self) -> Attachments:
-        return Attachments(self.root, self.listing.attachments)
+        return Attachments(self.root, [*self.listing.attachments, *self.listing.scripts])
 
     @cached_property
     def _unindexed(self) -> list[Unindexed]:

@@ -20,6 +20,9 @@ _INDIRECT = regex(r"\$\{!\w++(?![\[@*])")
 #: The whole environment in a line of Python, awk, Perl or JavaScript.
 _IN_OTHER_LANGUAGE = regex(r"(?:\bos\.environ|\bENVIRON|%ENV|\bprocess\.env)\b(?!\[|\.get\(|\.[A-Z])")
 _EXPANSION = regex(r"\{\{.*?\}\}|\$\{[^{}]*\}")
+_JINJA_STATEMENT = regex(r"\{%.*?%\}")
+_TEMPLATED_COMMAND = regex(r"(?m)(?:^|[;&|])[ \t]*\{\{(.*?)\}\}")
+_QUOTED = regex(r"""["']([^"']*)["']""")
 _COMMENT = regex(r"(?m)(?:^|[ \t])#[^\n\"']*$|^[ \t]*#.*")
 _REDIRECTION = regex(r"\d?[<>]+&?[ \t]*[^\s;&|()]*")
 _BETWEEN_COMMANDS = regex(r"""[\n;&|()`]|\b(?:ba|z|da)?sh +(?:-\w+ +)*-\w*c\b""")
@@ -42,6 +45,9 @@ def prints_environment(text: str, *, is_command: bool = True) -> bool:
         return True
     if is_command and _IN_OTHER_LANGUAGE.search(code):
         return True
+    # A template in a command's place may give any of the strings that it holds.
+    defaults = (each for found in _TEMPLATED_COMMAND.findall(code) for each in _QUOTED.findall(found))
+    code = "\n".join((_JINJA_STATEMENT.sub("\n", code), *defaults))
     code = _REDIRECTION.sub("", _EXPANSION.sub("$_", code))
     commands = (re.sub(r"""["']""", "", part).split() for part in _BETWEEN_COMMANDS.split(code))
     return any(_lists_variables(words, is_command) for words in commands)

@@ -33,6 +33,15 @@ def test_bash_agrees(command, tmp_path):
 def verdict(code):
     top = f"import os, subprocess\nfrom airflow.operators.bash import BashOperator\n{SECRET}\n{code}"
     scripts = {"dags/debug.sh": "date\ndeclare -x\n", "bin/report.py": "import os\nprint(dict(os.environ))\n"}
+    scripts |= {
+        "bin/diagnose": "#!/bin/sh\nenv\n",
+        "bin/outer.sh": "bash bin/diagnose\n",
+        "bin/quiet.sh": "date\n",
+        "NOTES": "env\n",
+        "Makefile": "show:\n\t@env | sort\n",
+        "conf/steps.yml": "- name: a\n  command: printenv\n",
+        "dags/pod.yml": "env:\n  name: env\n",
+    }
     result = outcome(top, "print(KEY)", scripts)
     return "fixed" if result.changes else " ".join(causes(result))
 
@@ -49,6 +58,11 @@ def bash(arguments):
         bash("'debug.sh'"),
         bash("' && '.join(['whoami', 'env', 'date'])"),
         bash("'date; {}'.format('env')"),
+        bash("'{{ params.step }}', params={'step': 'env'}"),
+        bash("'{% if params.debug %}env{% endif %}'"),
+        bash("'{{ params.step or \"env\" }}'"),
+        *(bash(repr(command)) for command in ("bash bin/diagnose", "make show", "outer.sh")),
+        "STEPS = 'conf/steps.yml'\n" + bash("input()"),
         bash("'python report.py; date'"),
         "@task\ndef show():\n    for name in os.environ:\n        print(os.environ[name])\nshow()",
         "@task\ndef show():\n    print({name: os.getenv(name) for name in os.environ.keys()})\nshow()",
@@ -72,6 +86,7 @@ def test_the_look_up_stays(code):
     "code",
     [
         bash("'env', env={'A': 'b'}"),
+        bash("'cat NOTES; quiet.sh'"),
         bash("'env | sort', env={}, append_env=False"),
         bash("'debug.sh', env={'A': 'b'}"),
         bash("'env', env={'A': 'b'}") + "\n" + bash("'date', env={'A': 'b'}, append_env=True"),

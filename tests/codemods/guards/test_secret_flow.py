@@ -181,7 +181,7 @@ SCRIPTS = {
         (SECRET, bash("'env'"), True),
         (SECRET, bash("'cd /tmp && env | sort'"), True),
         (SECRET, bash("'debug.sh'"), True),
-        (SECRET, bash("'env A=b date', params={'env': 'env'}"), False),
+        (SECRET, bash("'env A=b date', params={'env': 'set'}"), False),
         (CONNECTION, other_task("print(sorted(os.environ.items()))"), True),
         (CONNECTION, other_task("print(os.environ['HOME'], os.environ.get('A'), 'B' in os.environ)"), False),
         (

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from posixpath import basename
+from posixpath import dirname
 
+from dagfix_codemods.analysis.effects.printing_scripts import YAML, name_in_a_command, printing_scripts
 from dagfix_codemods.analysis.effects.unmasked_copies import live_companions
 from dagfix_codemods.analysis.effects.value_flow import carry
 from dagfix_codemods.analysis.index.calls import argument, last_name
@@ -19,6 +20,7 @@ from dagfix_codemods.libraries.calls import Kind
 from dagfix_codemods.libraries.shell_environment import prints_environment, reads_process_environment
 
 _SHELLS = ("Bash", "bash", "subprocess", "os.system", "os.popen")
+_FOR_A_TASK = ("op_args", "op_kwargs", "templates_dict", "params", "default_args")
 _STARTS_PROGRAM = ("subprocess.", "os.system", "os.popen")
 
 
@@ -26,15 +28,14 @@ _STARTS_PROGRAM = ("subprocess.", "os.system", "os.popen")
 def environment_printed(module: Module) -> str | None:
     """A command that may print every variable, in a file's companions or in the scripts that they name."""
     project, near = module.project, live_companions(module)
-    for home in project.live_modules(path for path in near if project.text_fact(path, holds_any, _SHELLS)):
+    shells = [path for path in near if project.text_fact(path, holds_any, _SHELLS)]
+    for home in project.live_modules(shells):
         if line := _line_printing_environment(home):
             return f"{home.path}:{line}"
-    scripts = project.fact(
-        "scripts that print the environment",
-        lambda: [each for each in project.attachments((".sh", ".bash")) if prints_environment(each[1])],
-    )
-    for path, script in scripts:
-        name = basename(path)
+    for path, script in printing_scripts(project).items():
+        if shells and path.endswith(YAML) and any(path.startswith(f"{dirname(each)}/") for each in shells):
+            return path  # a DAG file may find it by listing its folder
+        name = name_in_a_command(path)
         for home in project.live_modules(each for each in project.containing(name) if each in near):
             naming = (node for text, nodes in strings(home).items() if name in text for node in nodes)
             uses = [use for node in naming for use in _uses(home, node)]
@@ -82,8 +83,11 @@ def _may_print(text: str, use: _Use) -> bool:
     if step.to is To.RETURNED or (is_argument and str(step.name).endswith("command")):
         is_run = is_argument or "bash" in map(_decorator_kind, getattr(step.node, "decorator_list", ()))
         return prints_environment(text, is_command=is_run)
-    # A lone `env` or `export` is more often a key.
-    return (text == "printenv" or not text.isalpha()) and prints_environment(text, is_command=False)
+    # A lone `env` or `export` is more often a key, unless Airflow hands it to a task.
+    is_for_a_task = text == "env" and is_argument and step.name in _FOR_A_TASK
+    return (is_for_a_task or text == "printenv" or not text.isalpha()) and prints_environment(
+        text, is_command=False
+    )
 
 
 def _decorator_kind(decorator: ast.expr) -> str:

@@ -90,7 +90,8 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
                 reason = f"{place} uses it in a decorator or signature of `{parent.name}`"
                 return Refusal(Cause.DECORATOR, reason, "define the function inside the task")
             case ast.Expr(ast.Call(func)):
-                reason = f"{place} calls `{last_name(func)}` for its effect while the file is parsed"
+                called = last_name(func) or ast.unparse(func).partition("(")[0]
+                reason = f"{place} calls `{called}` for its effect while the file is parsed"
                 return Refusal(Cause.DONE_FOR_EFFECT, reason, _USE_IN_TASK)
             case ast.Assign([ast.Subscript(owner) | ast.Attribute(owner)]):
                 reason = f"{place} stores it in `{ast.unparse(owner)}` while the file is parsed"

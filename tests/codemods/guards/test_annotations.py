@@ -60,6 +60,9 @@ def test_another_file_may_read_it():
 
 HINTS = "from typing import get_type_hints\ndef hints(function):\n    return get_type_hints(function)\n"
 OF_A_TASK = "from hints import hints\ndef task_policy(task):\n    hints(task.python_callable)\n"
+BY_SIGNATURE = (
+    "import flow, inspect\ndef test():\n    assert inspect.signature(flow.clean).return_annotation\n"
+)
 IN_A_BAG = "from airflow.models import DagBag\ndef test():\n    assert check(DagBag().dags, get_type_hints)\n"
 
 
@@ -69,6 +72,7 @@ IN_A_BAG = "from airflow.models import DagBag\ndef test():\n    assert check(Dag
         ("import hints\n", {}, True),
         ("", {"config/airflow_local_settings.py": OF_A_TASK}, True),
         ("", {"tests/test_types.py": IN_A_BAG}, True),
+        ("", {"tests/test_types.py": BY_SIGNATURE}, True),
         ("", {"tests/test_types.py": "import hints\ndef test():\n    hints.hints(len)\n"}, False),
         ("", {}, False),
     ],

@@ -261,3 +261,16 @@ def test_the_real_processor_holds_the_provider_of_an_old_path_only_once_it_is_na
         with Deployment(airflow_python(2), tmp_path / "dags").installed() as airflow:
             [parse] = airflow.sweep(1).files.values()
         assert (parse.dags, "aiohttp" in parse.modules) == (["flow"], is_loaded)
+
+
+@pytest.mark.parametrize(
+    ("check", "is_added"),
+    [
+        ("assert file.suffix in ('.py', '.sql')", False),
+        ("if file.suffix == '.py':\n            assert file.stem.islower()", True),
+    ],
+)
+def test_no_ignore_file_is_added_where_a_test_allows_only_some_endings(check, is_added):
+    test = f"import pathlib\ndef test():\n    for file in pathlib.Path('dags').iterdir():\n        {check}\n"
+    files = {**IN_A_TASK, "dags/helper.py": WORDS, "tests/test_files.py": test}
+    assert ("dags/.airflowignore" in changes(files)) == is_added

@@ -20,6 +20,7 @@ _OF_MODULES = ("iter_modules", "walk_packages", "list_py_file_paths")
 LISTS_FILES = (*_BY_PATTERN, *_OF_MODULES, "listdir", "scandir", "iterdir", "walk")
 _GO_DOWN = ("rglob", "walk", "walk_packages", "list_py_file_paths")
 _ENDING = regex(r"(?:^|\*)(\.\w+)$")
+_GIVE_THE_ENDING = ("suffix", "suffixes", "splitext", "endswith")
 _COPIES = regex(r"(?m)^(?:COPY|ADD) .*")
 _OWN_FOLDERS = ("__file__", "__path__", "dags_folder")
 
@@ -47,16 +48,25 @@ def finder_of_new_file(project: Project, path: str, *, tests_too: bool) -> str |
         wanted = (each for each in suspects if tests_too or not project.layout.is_test(each))
         for module in filter(None, map(project.module_or_none, wanted)):
             for call in module.scopes.calls:
-                if may_list(module, call, name) and _may_be_of(module, call, dirname(path)):
-                    matches = map(_ENDING.search, strings_around(Site(module, call)))
-                    if name.endswith(tuple(each[1] for each in matches if each) or ""):
-                        yield f"{module.path}:{call.lineno}"
+                is_near = may_list(module, call, name) and _may_be_of(module, call, dirname(path))
+                if is_near and name.endswith(_endings_picked(module, call) or ""):
+                    yield f"{module.path}:{call.lineno}"
 
     return (
         None
         if path in project.paths
         else project.fact(("finds", path, tests_too), lambda: next(find(), None))
     )
+
+
+def _endings_picked(module: Module, call: ast.Call) -> tuple[str, ...]:
+    """The endings that the code round a listing names, unless it asserts something of a file's ending."""
+    around = walk(module.scopes.function(call) or module.tree)
+    asserted = {node for each in around if isinstance(each, ast.Assert) for node in walk(each.test)}
+    filters = (test for each in asserted if isinstance(each, ast.comprehension) for test in each.ifs)
+    if any(last_name(node) in _GIVE_THE_ENDING for node in asserted.difference(*map(walk, filters))):
+        return ()
+    return tuple(each[1] for each in map(_ENDING.search, strings_around(Site(module, call))) if each)
 
 
 def image_copying_by_name(project: Project, path: str) -> str | None:

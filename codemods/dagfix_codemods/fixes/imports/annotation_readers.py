@@ -38,7 +38,10 @@ from dagfix_codemods.model import Refusal, Refused
 from dagfix_codemods.regex import regex
 
 #: Python's own ways to get at an annotation. Any other package is taken to use one of them.
-_READS_ANNOTATIONS = ("get_type_hints", "__annotations__", "get_annotations", ".annotation", "singledispatch")
+_READS_ANNOTATIONS = (
+    *("get_type_hints", "__annotations__", "get_annotations", "singledispatch"),
+    *(".annotation", ".return_annotation"),
+)
 #: How a plugin or a policy, which imports no DAG file, gets at a task's function.
 _TAKES_CALLABLE = regex(r"python_callable\b(?!\s*=[^=])")
 #: The standard library's modules that look into a function, or pass it on to code that may.

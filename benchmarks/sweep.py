@@ -3,6 +3,9 @@
     python -m benchmarks.sweep FOLDER --python PY --dags dags --results results.json
     python -m benchmarks.sweep --results results.json          the table of all that was measured
 
+A file's time is its mean over the steady sweeps. Those are spaced over a cycle of the processor's garbage
+collector, since a large parse pays for a full collection in one part of that cycle and not in the rest.
+
 It RUNS the folder's DAG files, on copies, with no guard. Read them first, and use `unshare -n`.
 """
 
@@ -84,31 +87,33 @@ for path in sys.argv[1:]:
 def measure(deployment, sweeps, starts):
     """`starts` are the files to start a task of, or how many to choose."""
     with deployment.installed() as airflow:
-        swept = airflow.sweep(sweeps)
+        swept = airflow.long_run(sweeps)
         if isinstance(starts, int):
             with_dags = sorted(path for path, parse in swept.files.items() if parse.dags)
             count = min(starts, len(with_dags))
             starts = [with_dags[n * len(with_dags) // count] for n in range(count)]
         started = airflow.start_tasks(starts) if starts else None
-    files = {}
-    for path, parses in swept.parses.items():
-        steady, last = parses[1:] or parses, parses[-1]
-        files[path] = {
-            "cpu": min(parse.cpu for parse in steady),
-            # Whether a parse sets off a full collection depends on how near the parent is to its next.
-            "cpu_less_gc": min(parse.cpu - parse.gc_cpu for parse in steady),
-            "fork_cpu": min(parse.fork_cpu for parse in steady),
-            "lookups": last.lookups,
-            "dags": last.dags,
-            "error": last.error.strip().rpartition("\n")[2],
-            "packages": Counter(map(package_of, last.modules)),
-        }
     return {
-        "files": files,
+        "files": {path: summary(parses) for path, parses in swept.parses.items()},
         "starts": {
             path: {"cpu": started.plugins_cpu + parse.cpu, "modules": len(started.held) + len(parse.modules)}
             for path, parse in (started.files.items() if started else ())
         },
+    }
+
+
+def summary(parses):
+    """One file's figures in the steady state, which begins with its second parse."""
+    steady, last = parses[1:] or parses, parses[-1]
+    return {
+        "cpu": mean(parse.cpu for parse in steady),
+        "cpu_less_gc": mean(parse.cpu - parse.gc_cpu for parse in steady),
+        "fork_cpu": mean(parse.fork_cpu for parse in steady),
+        "each_cpu": [parse.cpu for parse in steady],
+        "lookups": last.lookups,
+        "dags": last.dags,
+        "error": last.error.strip().rpartition("\n")[2],
+        "packages": Counter(map(package_of, last.modules)),
     }
 
 
@@ -121,15 +126,17 @@ def run(args, known):
     """Adds each side to what is `known` of the repository."""
     sides = sorted(set(args.sides) - {"profile"}, key=SIDES.index)
     if "profile" in args.sides:
-        # As often as the processor's steady sweeps, and on both sides of them: the machine's speed drifts.
-        runs, known["profile"] = max(1, args.sweeps - 1), {}
-        sides = ["profile"] * (runs // 2) + sides[:1] + ["profile"] * (runs - runs // 2) + sides[1:]
+        # On both sides of the processor's sweeps, since the machine's speed drifts.
+        sides = ["profile", *sides[:1], "profile", *sides[1:]]
+    profiles = []
     for side in sides:
         with tempfile.TemporaryDirectory() as scratch:
             copy = Copy(args, Path(scratch))
             deployment = copy.deployment
             if side == "profile":
-                known[side] = {p: min(cpu, known[side].get(p, cpu)) for p, cpu in copy.profile().items()}
+                profiles.append(copy.profile())
+                known[side] = {path: mean(each[path] for each in profiles) for path in profiles[0]}
+                print(f"profile: {sum(profiles[-1].values()):.2f} s a sweep", file=sys.stderr, flush=True)
                 continue
             if side in ("fix", "preload"):
                 copy.dagfix("--fix")
@@ -140,7 +147,8 @@ def run(args, known):
             starts = (
                 list(known["before"]["starts"]) if side != "before" and "before" in known else args.starts
             )
-            known[side] = measure(deployment, args.sweeps, starts if args.starts and side in SIDES[:2] else 0)
+            starts = starts if args.starts and side in SIDES[:2] else 0
+            known[side] = measure(deployment, args.sweeps, starts)
             print(describe(side, known[side], args.verbose), file=sys.stderr, flush=True)
 
 
@@ -159,11 +167,13 @@ def start_of(side):
 def describe(name, side, verbose):
     files = side["files"]
     failed = {path: file["error"] for path, file in files.items() if file["error"]}
+    sweeps = list(map(sum, zip(*(file["each_cpu"] for file in files.values()), strict=False)))
     lines = [
         f"{name}: {total(side):.2f} s a sweep ({total(side, 'fork_cpu'):.2f} s in whole forks, "
         f"{total(side, 'cpu_less_gc'):.2f} s without full collections), "
         f"{total(side, 'lookups')} look-ups, {len(files)} files, {len(failed)} fail, "
-        f"{len(dags_of(side))} DAGs" + (f", {start_of(side):.2f} s a task's start" if side["starts"] else "")
+        f"{len(dags_of(side))} DAGs" + (f", {start_of(side):.2f} s a task's start" if side["starts"] else ""),
+        f"  {len(sweeps)} steady sweeps of {min(sweeps, default=0):.2f} to {max(sweeps, default=0):.2f} s",
     ]
     for path in sorted(files, key=lambda path: -files[path]["cpu"]) if verbose else ():
         file = files[path]
@@ -269,7 +279,7 @@ def main():
     parser.add_argument("--sides", nargs="+", choices=SIDES, default=SIDES[:3])
     parser.add_argument("--dagfix", default=shlex.join([sys.executable, "-m", "dagfix"]), metavar="COMMAND")
     parser.add_argument("--airflint-python", metavar="PY", help="has airflint")
-    parser.add_argument("--sweeps", type=int, default=3, help="a file's time is its best after the first")
+    parser.add_argument("--sweeps", type=int, default=11, help="the first is not counted")
     parser.add_argument("--starts", type=int, default=3, help="files to time a task's start in")
     parser.add_argument("--results", type=Path, help="keep the figures here, with those that it has")
     parser.add_argument("--verbose", action="store_true", help="list each file")

@@ -4,9 +4,15 @@ import json
 import subprocess
 import sys
 
-from benchmarks.sweep import MEASURES, table
-from tests.support.airflow_envs import airflow_python
+import pytest
+
+from benchmarks.sweep import MEASURES, summary, table
+from tests.support.airflow_envs import MAJORS, airflow_python
 from tests.support.command import CHECKOUT, SLOW, make
+from tests.support.processor import Deployment, Parse
+
+#: Keeps half of the objects that make a full collection due.
+LARGE = "# airflow dag\nimport gc\nkept = [[] for _ in range(len(gc.get_objects()) // 8)]\n"
 
 
 def test_the_fixed_copy_is_what_the_processor_parses(tmp_path):
@@ -29,6 +35,21 @@ def test_the_fixed_copy_is_what_the_processor_parses(tmp_path):
         False,
     ]
     assert sides["profile"].keys() == {"sales.py"}
+
+
+@pytest.mark.parametrize("major", MAJORS)
+def test_a_long_run_meets_the_collector_early_and_late_in_its_cycle(tmp_path, major):
+    root = make(tmp_path, {"dags/large.py": LARGE})
+    with Deployment(airflow_python(major), root / "dags").installed() as airflow:
+        _, *steady = airflow.long_run(4).parses["large.py"]
+    early, _, late = (parse.gc_cpu > 0 for parse in steady)
+    assert (early, late) == (False, True)
+
+
+def test_a_file_costs_the_mean_of_its_parses_after_the_first():
+    parses = [Parse(cpu, gc_cpu, [], 0, [], "") for cpu, gc_cpu in ((9, 0), (1, 0), (1, 0), (4, 3))]
+    file = summary(parses)
+    assert (file["cpu"], file["cpu_less_gc"]) == (2, 1)
 
 
 def side(cpu=1, dags=("a",), lookups=0, modules=0, starts=()):

@@ -149,6 +149,10 @@ class Airflow:
         """Run the DAG processor until it has parsed each file that many times."""
         return self._record("sweep", sweeps)
 
+    def long_run(self, sweeps):
+        """Like `sweep`, but those after the first are spaced over a cycle of the garbage collector."""
+        return self._record("cycle", sweeps)
+
     def start_tasks(self, paths):
         """Parse each file as a task's process does: after the plugins, and with no pre-imports."""
         return self._record("start", *(self.deployment.dags / path for path in paths))

@@ -2,6 +2,7 @@
 
     python processor_main.py database
     python processor_main.py sweep RECORDS SWEEPS
+    python processor_main.py cycle RECORDS SWEEPS
     python processor_main.py start RECORDS FILE...
 
 A record is one line of JSON. Nothing here imports what the measured process would not import itself.
@@ -71,7 +72,46 @@ def watch_parses():
     gc.callbacks.append(mark_full_collection)
 
 
-def sweep(runs):
+def spread_over_a_cycle(manager_class, runs):
+    """Makes the sweeps after the first stand for a long run, by spacing them over the collector's cycle.
+
+    A full collection is due once the objects that have grown old since the last are a quarter of all, and
+    a fork inherits that count. The parent gets there in hundreds of parses on 3, and in thousands on 2.
+    So between sweeps it ages as many objects as the sweeps that are skipped would have.
+    """
+    parent, limit = os.getpid(), "_max_runs" if IS_2 else "max_runs"
+    aged = due_at = 0
+
+    def count_aged(phase, info):
+        nonlocal aged
+        if info["generation"] == 1 and os.getpid() == parent:
+            if phase == "start":
+                aged += len(gc.get_objects(0)) + len(gc.get_objects(1))
+            else:
+                aged -= info["collected"]
+
+    def is_done(original, manager):
+        nonlocal due_at
+        if not original(manager):
+            return False
+        if (done := getattr(manager, limit)) == runs:
+            return True
+        if done == 1:
+            gc.collect()
+            due_at = len(gc.get_objects()) / 4
+            gc.callbacks.append(count_aged)
+        while aged < due_at * (done - 0.5) / (runs - 1):
+            # In small steps, as the parent does: a full collection also waits for eleven of these.
+            ballast = [[] for _ in range(500)]
+            gc.collect(1)
+            del ballast
+        setattr(manager, limit, done + 1)
+        return False
+
+    wrap(manager_class, "max_runs_reached", is_done)
+
+
+def sweep(runs, is_cycle):
     def whole_fork(original, *args, **kwargs):
         try:
             return original(*args, **kwargs)
@@ -80,8 +120,11 @@ def sweep(runs):
 
     watch_parses()
     processor = import_module("airflow.dag_processing.processor")
+    manager_class = import_module("airflow.dag_processing.manager").DagFileProcessorManager
+    if is_cycle:
+        spread_over_a_cycle(manager_class, runs)
+        runs = 1
     if IS_2:
-        from airflow.dag_processing.manager import DagFileProcessorManager
         from airflow.jobs.dag_processor_job_runner import DagProcessorJobRunner
         from airflow.jobs.job import Job, run_job
         from airflow.providers_manager import ProvidersManager
@@ -89,7 +132,7 @@ def sweep(runs):
         wrap(processor.DagFileProcessor, "process_file", whole_fork)
         # What `airflow dag-processor` does, which on 2 refuses SQLite.
         ProvidersManager().initialize_providers_configuration()
-        manager = DagFileProcessorManager(
+        manager = manager_class(
             dag_directory=os.environ["AIRFLOW__CORE__DAGS_FOLDER"],
             max_runs=runs,
             processor_timeout=timedelta(minutes=10),
@@ -132,7 +175,7 @@ def start(paths):
 
 if sys.argv[1] == "database":
     import_module("airflow.utils.db").initdb()
-elif sys.argv[1] == "sweep":
-    sweep(int(sys.argv[3]))
+elif sys.argv[1] in ("sweep", "cycle"):
+    sweep(int(sys.argv[3]), is_cycle=sys.argv[1] == "cycle")
 else:
     start(sys.argv[3:])

@@ -144,6 +144,8 @@ class Collection(TypedDict):
 
     seconds: float
     objects: int
+    #: Of those, the ones that Airflow has frozen, and that only a look-up makes up for.
+    frozen: int
 
 
 class Parent(TypedDict, total=False):

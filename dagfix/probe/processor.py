@@ -32,6 +32,8 @@ API_MODULES = ["airflow.api_fastapi.execution_api.app", "airflow.api_fastapi.exe
 
 class Processor:
     pre_imports = True
+    #: How many of the probe's objects Airflow 3 would have frozen, out of the garbage collector's reach.
+    frozen = 0
 
 
 def start_processor(config: dict[str, str]) -> None:
@@ -41,9 +43,13 @@ def start_processor(config: dict[str, str]) -> None:
     watch_imports()
     import_all(PROCESSOR_MODULES[major])
     if major > 2:
-        # Airflow freezes its objects here, and then builds that server: more objects than it froze, and
-        # seconds of work. We do neither, which leaves a full collection about as much to walk.
-        import_all(API_MODULES)
+        # Airflow freezes its objects here. For its first look-up it then builds that server's routes: more
+        # objects than it froze, and seconds of work. We do neither, which leaves a full collection about
+        # as much to walk.
+        import_all(API_MODULES[:1])
+        gc.collect()
+        Processor.frozen = len(gc.get_objects())
+        import_all(API_MODULES[1:])
     watch_compiling()
     # Writing bytecode is part of compiling.
     around(load("importlib._bootstrap_external"), "_code_to_timestamp_pyc", free)

@@ -18,7 +18,7 @@ from dagfix.probe.import_graph import inherited_seconds, needed_modules
 from dagfix.probe.measuring import WATCHERS
 from dagfix.probe.messages import Collection, Failure, FileResult, Parent, Survey, Trial
 from dagfix.probe.preload_trial import try_candidates
-from dagfix.probe.processor import prepare_fork, reach_steady_state
+from dagfix.probe.processor import Processor, prepare_fork, reach_steady_state
 from dagfix.probe.slow_calls import sample_calls
 from dagfix.probe.state import State, is_own, relative
 from dagfix.probe.survey import survey_imports
@@ -96,7 +96,7 @@ def sweep(
 
     def collected(cpu: float | None, _: Failure | None) -> None:
         if cpu and ("collection" not in parent or cpu < parent["collection"]["seconds"]):
-            parent["collection"] = Collection(seconds=cpu, objects=objects)
+            parent["collection"] = Collection(seconds=cpu, objects=objects, frozen=Processor.frozen)
 
     def tried(trial: Trial | None, _: Failure | None) -> None:
         if trial:

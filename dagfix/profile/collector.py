@@ -1,8 +1,9 @@
-"""Adds the full garbage collections that a busy DAG processor's parses pay for.
+"""Adds the full garbage collections that the DAG processor's parses pay for over a long run.
 
 Python runs one when the objects that have grown old since the last make up a quarter of all. A fork inherits
-that count. The probe's parent stays at zero, but Airflow's gains a little with each file and, on Airflow 3,
-with each look-up that it answers. So a large parse there sets off a collection that it would not by itself.
+that count. The probe's parent stays at zero, but Airflow's gains a little with each file, until it collects
+and starts again. So in the long run a fork finds the count anywhere in that range, however quiet the
+processor is, and a parse sets off a collection as often as its own objects bridge the rest.
 """
 
 from __future__ import annotations
@@ -11,24 +12,18 @@ from dataclasses import replace
 
 from dagfix.live.observation import LOOKUPS, Observation
 
-#: How many objects grow old in the real processor's parent, as measured on Airflow 2.11 and 3.3.
-OBJECTS_A_FILE, OBJECTS_A_LOOKUP = 400, 90
-#: The steady state is reached with this sweep.
-SWEEPS = 2
 
-
-def with_collections(seen: Observation, *, answers_lookups: bool) -> Observation:
+def with_collections(seen: Observation) -> Observation:
     """Charges each parse with the cost of a collection, times the chance that it sets one off."""
     if not (full := seen.parent.get("collection")):
         return seen
-    lookups = sum(event.kind in LOOKUPS for file in seen.files.values() for event in file.events)
-    growth = OBJECTS_A_FILE * len(seen.scanned) + OBJECTS_A_LOOKUP * lookups * answers_lookups
-    due_at = full["objects"] / 4
-    # A fork finds the parent's count anywhere from zero to this.
-    highest = min(due_at, SWEEPS * growth)
-    files = {}
-    for path, file in seen.files.items():
-        # The parse is known not to set one off from zero, however near it comes.
-        chance = min(highest / due_at, max(0.0, (highest + file.survivors - due_at) / highest))
-        files[path] = replace(file, seconds=file.seconds + chance * full["seconds"])
+    objects, seconds = max(1, full["objects"]), full["seconds"]
+    if not any(event.kind in LOOKUPS for file in seen.files.values() for event in file.events):
+        # Airflow 3 then never builds the routes of its API server, which are most of what it would walk.
+        walked = max(1, objects - full["frozen"])
+        objects, seconds = walked, seconds * walked / objects
+    files = {
+        path: replace(file, seconds=file.seconds + min(1.0, 4 * file.survivors / objects) * seconds)
+        for path, file in seen.files.items()
+    }
     return replace(seen, files=files)

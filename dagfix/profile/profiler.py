@@ -47,7 +47,7 @@ class Profiler:
         seen = sweep.measure(live, files, Reach(live.workspace, files).asked_for)
         if not seen.files:
             raise DagfixError(f"Airflow {live.session.airflow_version} finds no DAG file to import there")
-        seen = with_collections(seen, answers_lookups=not live.session.airflow_version.startswith("2."))
+        seen = with_collections(seen)
         findings = runner.check(live.workspace, self._jobs).findings
         return costs.build(live, seen, findings, self._limits, self._processor)
 

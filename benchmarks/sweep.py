@@ -127,7 +127,8 @@ def run(args, known):
     sides = sorted(set(args.sides) - {"profile"}, key=SIDES.index)
     if "profile" in args.sides:
         # On both sides of the processor's sweeps, since the machine's speed drifts.
-        sides = ["profile", *sides[:1], "profile", *sides[1:]]
+        runs = ["profile"] * args.profiles
+        sides = runs[::2] + sides[:1] + runs[1::2] + sides[1:]
     profiles = []
     for side in sides:
         with tempfile.TemporaryDirectory() as scratch:
@@ -280,6 +281,7 @@ def main():
     parser.add_argument("--dagfix", default=shlex.join([sys.executable, "-m", "dagfix"]), metavar="COMMAND")
     parser.add_argument("--airflint-python", metavar="PY", help="has airflint")
     parser.add_argument("--sweeps", type=int, default=11, help="the first is not counted")
+    parser.add_argument("--profiles", type=int, default=4, help="runs of profile to take the mean of")
     parser.add_argument("--starts", type=int, default=3, help="files to time a task's start in")
     parser.add_argument("--results", type=Path, help="keep the figures here, with those that it has")
     parser.add_argument("--verbose", action="store_true", help="list each file")

@@ -25,6 +25,7 @@ def test_the_fixed_copy_is_what_the_processor_parses(tmp_path):
         "fix",
         "profile",
         "--sweeps=1",
+        "--profiles=1",
         "--starts=0",
     ]
     command = [sys.executable, "-m", "benchmarks.sweep", root, *options, "--results", tmp_path / "out.json"]

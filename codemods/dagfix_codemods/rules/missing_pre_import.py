@@ -18,8 +18,6 @@ from dagfix_codemods.fixes.imports.pre_imports import planned_pre_imports, pre_i
 from dagfix_codemods.model import Cost, Finding, Fix
 from dagfix_codemods.rules.rule import Rule
 
-_EARLY = "the DAG processor will import it before your code has set environment variables"
-
 
 def check(module: Module) -> Iterator[Finding]:
     project = module.project
@@ -32,8 +30,8 @@ def check(module: Module) -> Iterator[Finding]:
             is_sensor_base or is_worthwhile(each.parts - held_by_processor(project))
         ):
             title = f"Name it in {each.host}, so that the DAG processor imports it once"
-            edit = pre_import_edit(project, each.host, is_early=each.is_early)
-            fix = Fix(title, (edit,), unsafe=each.is_early, note=_EARLY if each.is_early else "")
+            edit = pre_import_edit(project, each.host, doubt=each.doubt)
+            fix = Fix(title, (edit,), unsafe=bool(each.doubt), note=each.doubt)
             message = f"{each.module} is imported on every parse"
             finding = module.finding(NAME, aliases[each.place], each.module, message, fix)
             cost = Cost(SENSOR_BASE_MS, 0) if is_sensor_base else cost_of(project, each.parts)

@@ -130,12 +130,13 @@ def test_an_old_path_costs_what_its_provider_does_though_it_is_pre_imported():
     assert found.cost.parse_ms and found.fix
 
 
-@pytest.mark.parametrize(("minor", "count"), [(6, 0), (None, 0), (7, 1)])
-def test_an_old_path_is_pre_imported_only_where_it_is_known_to_lead(minor, count):
+@pytest.mark.parametrize(("minor", "unsafe"), [(6, []), (None, [True]), (7, [False])])
+def test_an_old_path_is_pre_imported_only_where_it_is_known_to_lead(minor, unsafe):
     top = (
         "from airflow.operators.docker_operator import DockerOperator\nDockerOperator(task_id='a', image='b')"
     )
-    assert len(findings({"dags/a.py": dag(top)}, airflow=(Version(2, minor),))) == count
+    found = findings({"dags/a.py": dag(top)}, airflow=(Version(2, minor),))
+    assert [each.fix.unsafe for each in found] == unsafe
 
 
 def test_no_name_of_a_helper_moves_while_another_keeps_it_loaded():

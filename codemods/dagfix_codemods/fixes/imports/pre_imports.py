@@ -40,6 +40,8 @@ from dagfix_codemods.libraries.packages import parts_imported
 
 RULE, HELPER_RULE = "missing-pre-import", "parsed-helper"
 _NOTE = "# Named here so that Airflow's DAG processor imports it once, and not on every parse.\n"
+_EARLY = "the DAG processor will import it before your code has set environment variables"
+_UNPINNED = "an Airflow before 2.7 may lack that module; set `airflow-version` if yours is later"
 _PASS_THROUGH = ast.Module, ast.Expr, ast.Assign, ast.AnnAssign, ast.Return, ast.BinOp, ast.List, ast.Call
 #: Airflow loads these only when asked.
 _NOT_CORE = tuple(
@@ -56,8 +58,8 @@ class PreImport(NamedTuple):
     place: tuple[str, int, int]
     #: The DAG file that will name it.
     host: str
-    #: The processor would import it before some parse had set up its environment.
-    is_early: bool
+    #: Why the line is only probably right, or "".
+    doubt: str = ""
 
 
 def planned_pre_imports(project: Project) -> list[PreImport]:
@@ -67,7 +69,7 @@ def planned_pre_imports(project: Project) -> list[PreImport]:
         held, chosen = _held_for_good(project), []
         for each in sorted(
             (*_wanted(project, held), *_loaded_late(project)),
-            key=lambda each: (each.is_early, -milliseconds(each.parts), each.place),
+            key=lambda each: (bool(each.doubt), -milliseconds(each.parts), each.place),
         ):
             if is_worthwhile(each.parts - held):
                 chosen.append(each)
@@ -79,11 +81,11 @@ def planned_pre_imports(project: Project) -> list[PreImport]:
     return project.fact("planned pre-imports", plan) if pre_imports_modules(project.settings) else []
 
 
-def pre_import_edit(project: Project, host: str, *, is_early: bool = False) -> AddBlock:
+def pre_import_edit(project: Project, host: str, *, doubt: str = "") -> AddBlock:
     """The edit that adds all of one DAG file's pre-imports, so that every fix asks for the same one."""
     module = project.module(host)
     names = sorted(
-        each.module for each in planned_pre_imports(project) if (each.host, each.is_early) == (host, is_early)
+        each.module for each in planned_pre_imports(project) if (each.host, each.doubt) == (host, doubt)
     )
     own = [s for s in module.scopes.imports if module.parents[s] is module.tree and module.is_own_import(s)]
     offset = max(
@@ -109,7 +111,7 @@ def replacements_for(project: Project, path: str) -> list[AddBlock] | None:
 
 
 def _safe_pre_imports(project: Project) -> list[PreImport]:
-    return [each for each in planned_pre_imports(project) if not each.is_early]
+    return [each for each in planned_pre_imports(project) if not each.doubt]
 
 
 def _given_by(project: Project, path: str) -> Parts:
@@ -172,7 +174,7 @@ def _light_but_shared(project: Project) -> Iterator[PreImport]:
         payers = {payer for path in paths for payer in dag_files_loading(project, path)}
         for module in project.live_modules(paths if len(payers) >= _MANY_PARSES else ()):
             if host := _host(module):
-                yield PreImport(name, Parts(), (module.path, 0, 0), host, is_early=False)
+                yield PreImport(name, Parts(), (module.path, 0, 0), host)
                 break
 
 
@@ -185,7 +187,7 @@ def _loaded_late(project: Project) -> Iterator[PreImport]:
         if found and is_wanted(module, RULE, found[0].lineno, None) and _host(module) == module.path:
             place = module.path, found[0].lineno, found[0].col_offset
             is_early = any(_sets_up_process(project, path) for path in paths)
-            yield PreImport(found[1], Parts({found[1] + UNMEASURED}), place, module.path, is_early)
+            yield PreImport(found[1], Parts({found[1] + UNMEASURED}), place, module.path, _EARLY * is_early)
             return
 
 
@@ -197,7 +199,11 @@ def _sensor_base(project: Project) -> Iterator[PreImport]:
         if alias and is_wanted(module, RULE, alias.lineno, None) and _host(module) == module.path:
             is_early = any(_sets_up_process(project, path) for path in paths)
             yield PreImport(
-                SENSOR_BASE, Parts(), (module.path, alias.lineno, alias.col_offset), module.path, is_early
+                SENSOR_BASE,
+                Parts(),
+                (module.path, alias.lineno, alias.col_offset),
+                module.path,
+                _EARLY * is_early,
             )
             return
 
@@ -227,18 +233,22 @@ def _wanted(project: Project, held: Parts) -> Iterator[PreImport]:
                 is_early = name not in pre_importers(project) and any(
                     _may_set_up_first(payer, Site(module, each.alias)) for payer in payers
                 )
+                is_known = module.settings.is_pinned_from(*TABLE_HOLDS_FROM) or not _is_old_path(module, each)
+                place = module.path, each.alias.lineno, each.alias.col_offset
                 yield PreImport(
-                    name, parts, (module.path, each.alias.lineno, each.alias.col_offset), host, is_early
+                    name, parts, place, host, _EARLY if is_early else "" if is_known else _UNPINNED
                 )
+
+
+def _is_old_path(module: Module, each: Import) -> bool:
+    return not each.name.startswith(getattr(module.parents[each.alias], "module", ""))
 
 
 def _is_needed(module: Module, each: Import) -> bool:
     """Whether the import stays, and its file cannot load without the provider."""
-    statement = module.parents[each.alias]
-    is_old_path = not each.name.startswith(getattr(statement, "module", ""))
-    if is_old_path and not module.settings.is_pinned_from(*TABLE_HOLDS_FROM):
-        return False  # the new path may not exist there
-    is_sure = _always_runs(module, statement)
+    if _is_old_path(module, each) and not module.settings.at_least(*TABLE_HOLDS_FROM):
+        return False
+    is_sure = _always_runs(module, module.parents[each.alias])
     return is_sure and is_wanted(module, RULE, each.alias.lineno, None) and not can_move(module, each)
 
 

@@ -17,9 +17,9 @@ def flow(top="", body="pass"):
     return f"from airflow import DAG\n{top}\nwith DAG('flow', schedule=None):\n    {body}\n"
 
 
-def changes(files, major=3, **settings):
+def changes(files, major=3, minor=None, **settings):
     files = {"dags/flow.py": flow(body="lambda: __import__('os')"), **files}
-    return golden.fix(files, Settings(airflow=(Version(major),), rules=RULES, **settings)).changes
+    return golden.fix(files, Settings(airflow=(Version(major, minor),), rules=RULES, **settings)).changes
 
 
 IN_A_TASK = {"dags/flow.py": flow("def work():\n    import helper")}
@@ -255,7 +255,7 @@ def test_the_real_processor_holds_the_provider_of_an_old_path_only_once_it_is_na
     (tmp_path / "dags").mkdir()
     for version, is_loaded in (
         (text, True),
-        (changes({"dags/flow.py": text}, major=2)["dags/flow.py"], False),
+        (changes({"dags/flow.py": text}, major=2, minor=11)["dags/flow.py"], False),
     ):
         (tmp_path / "dags/flow.py").write_text(version)
         with Deployment(airflow_python(2), tmp_path / "dags").installed() as airflow:

@@ -138,7 +138,8 @@ def test_a_file_whose_text_a_test_checks_gains_no_pre_import(listing, check, is_
         ("yesterday = time.time() - 86400; RUN", True),
     ],
 )
-def test_an_import_stays_out_of_code_that_a_test_times(test, is_moved):
-    head = "import time, timeit\n" + "import flow\n" * ("import flow" not in test)
+@pytest.mark.parametrize("imports", ["import time, timeit\n", "import os, time, timeit\n"])
+def test_an_import_stays_out_of_code_that_a_test_times(test, is_moved, imports):
+    head = imports + "import flow\n" * ("import flow" not in test)
     others = {"tests/test_flow.py": f"{head}def test():\n    {test.replace('RUN', 'flow.work.function()')}\n"}
     assert moves("import pandas", "return pandas.Series([1]).size", others) == is_moved

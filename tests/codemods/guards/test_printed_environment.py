@@ -5,7 +5,9 @@ import subprocess
 import pytest
 
 from dagfix_codemods.libraries.shell_environment import prints_environment
-from tests.support.one_task import SECRET, causes, outcome
+from dagfix_codemods.settings import Settings
+from tests.support import golden
+from tests.support.one_task import RULES, SECRET, causes, flow, outcome
 
 SHOWS = [
     *("env", "printenv", "set", "export", "export -p", "declare -x", "declare -p", "typeset"),
@@ -97,3 +99,10 @@ def test_the_look_up_stays(code):
 )
 def test_the_look_up_moves(code):
     assert verdict(code) == "fixed"
+
+
+@pytest.mark.parametrize(("command", "is_fixed"), [("printenv", False), ("date", True)])
+def test_a_list_of_steps_counts_where_the_root_is_the_dag_folder(command, is_fixed):
+    top = f"from airflow.operators.bash import BashOperator\n{SECRET}\n{bash('input()')}"
+    files = {"flow.py": flow(top, "print(KEY)"), "steps/a.yml": f"command: {command}\n"}
+    assert bool(golden.fix(files, Settings(rules=RULES)).changes) == is_fixed

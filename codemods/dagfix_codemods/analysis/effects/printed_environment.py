@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from posixpath import dirname
 
+from dagfix_codemods.airflow.discovery import folders_above
 from dagfix_codemods.analysis.effects.printing_scripts import YAML, name_in_a_command, printing_scripts
 from dagfix_codemods.analysis.effects.unmasked_copies import live_companions
 from dagfix_codemods.analysis.effects.value_flow import carry
@@ -33,7 +34,7 @@ def environment_printed(module: Module) -> str | None:
         if line := _line_printing_environment(home):
             return f"{home.path}:{line}"
     for path, script in printing_scripts(project).items():
-        if shells and path.endswith(YAML) and any(path.startswith(f"{dirname(each)}/") for each in shells):
+        if path.endswith(YAML) and not set(map(dirname, shells)).isdisjoint(folders_above(path)):
             return path  # a DAG file may find it by listing its folder
         name = name_in_a_command(path)
         for home in project.live_modules(each for each in project.containing(name) if each in near):

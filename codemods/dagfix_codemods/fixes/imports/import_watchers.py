@@ -31,7 +31,7 @@ _WRITES_TABLE = ("pop", "setdefault", "update")
 _ONLY_PRINT = ("ignore", "default", "always", "all", "module", "once")
 _FILTERS = ("simplefilter", "filterwarnings")
 _CLOCKS = ("time.time", "time.perf_counter", "time.monotonic", "time.process_time")
-_TIMERS = ("import time", "from time")
+_TIMERS = ("import time", ", time", "from time")
 _MAY_WATCH = regex(
     r"""(?:simplefilter|filterwarnings)\b(?!\(\s*(?:action=)?["']ignore)|catch_warnings\([^)]"""
 )

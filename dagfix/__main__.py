@@ -1,5 +1,3 @@
-import sys
+from dagfix.cli import run_and_exit
 
-from dagfix.cli import main
-
-sys.exit(main())
+run_and_exit()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -10,6 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
+from typing import NoReturn
 
 from dagfix import terminal
 from dagfix.errors import EXIT_ERROR, DagfixError, cause, unknown
@@ -81,9 +83,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.excepthook(*sys.exc_info())
         terminal.error("this is a bug in dagfix; please report it")
         return EXIT_ERROR
-    if argv is None:
-        gc.freeze()  # The process is about to end, and need not take every tree apart first.
     return code
+
+
+def run_and_exit() -> NoReturn:
+    """Runs `main` as the whole of a process, which then ends without freeing its objects one by one."""
+    code = main()
+    atexit._run_exitfuncs()
+    _drop_output()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def configure(parser: argparse.ArgumentParser, command: str) -> None:

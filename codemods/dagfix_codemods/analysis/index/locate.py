@@ -63,6 +63,8 @@ class Locator:
         self._paths, self._settings, self._text = paths, settings, text
         self._places = {""}
         self._by_last_name: defaultdict[str, list[str]] = defaultdict(list)
+        self._places_meant: dict[tuple[str, str, int], tuple[str, ...]] = {}
+        #: By folder, since most of an answer holds for every file there.
         self._found: dict[tuple[str, str], tuple[str, ...]] = {}
         for path in paths:
             place = stem(path) if path.endswith(".py") else ""
@@ -84,6 +86,11 @@ class Locator:
         """The places that an import may mean. None: it is not the project's. Several: we cannot tell."""
         if not level and dotted.rpartition(".")[2] not in self._by_last_name:
             return ()
+        if (places := self._places_meant.get(key := (importer, dotted, level))) is None:
+            places = self._places_meant[key] = self._meant(importer, dotted, level)
+        return places
+
+    def _meant(self, importer: str, dotted: str, level: int) -> tuple[str, ...]:
         folder = importer.rpartition("/")[0]
         if level:
             for _ in range(level - 1):
@@ -186,7 +193,11 @@ class Locator:
 
     def _is_renamed(self, folder: str, name: str) -> bool:
         copies = rf"\b{re.escape(basename(folder))}/?[\s:\"',]+\S*/{name}\b"
-        return any(re.search(copies, self._text(path)) for path in self._paths if may_pin_airflow(path))
+        return any(f"/{name}" in text and re.search(copies, text) for text in self._deployment_texts)
+
+    @cached_property
+    def _deployment_texts(self) -> list[str]:
+        return [self._text(path) for path in self._paths if may_pin_airflow(path)]
 
     def _may_be_named(self, place: str, name: str) -> bool:
         """Whether a bare name may mean a file. Not one that is named after a package which it imports."""

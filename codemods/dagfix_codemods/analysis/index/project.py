@@ -155,7 +155,10 @@ def forget_answers(module: Module, questions: Iterable[Any], *, since: int) -> N
 
 
 class Module:
-    def __init__(self, project: Project, source: Source, scopes: Scopes) -> None:
+    def __init__(
+        self, project: Project, source: Source, scopes: Scopes, qualified: dict[ast.AST, str] | None = None
+    ) -> None:
+        """`qualified` holds the outside names that are resolved already, and gains the rest."""
         self.project = project
         self.settings = project.settings
         self.path = source.path
@@ -164,7 +167,7 @@ class Module:
         self.scopes = scopes
         self.parents = scopes.parents
         self.answers: dict[Hashable, Any] = {}
-        self._qualified: dict[ast.AST, str] = {}
+        self._qualified = {} if qualified is None else qualified
         self._attributes: dict[ast.AST, tuple[Meaning, ...]] = {}
         self._defined: dict[ast.AST, Site | None] = {}
         self._meanings: dict[Symbol | str, tuple[Meaning, ...]] = {}
@@ -193,8 +196,10 @@ class Module:
         if name is None:
             found = self.meanings(node)
             name = canonical(found[0]) if found and type(found[0]) is str else ""
-            if len(found) > 1 and not all(
-                isinstance(other, str) and canonical(other) == name for other in found
+            if (
+                name
+                and found[1:]
+                and not all(type(each) is str and canonical(each) == name for each in found)
             ):
                 name = ""
             self._qualified[node] = name
@@ -408,6 +413,7 @@ class Project:
         self.layout = Layout(self.paths, self.text, settings)
         self._edges: dict[str, list[Edge]] = {}
         self._parsed: dict[str, tuple[Source, Scopes]] = {}
+        self._qualified: defaultdict[str, dict[ast.AST, str]] = defaultdict(dict)
         self._drafts: dict[str, tuple[Source, Scopes]] = {}
         self._parsed_size = 0
         self._tree_budget = _TREE_BUDGET[len(self.paths) > _MANY_FILES]
@@ -428,12 +434,17 @@ class Project:
         edited = frozenset(path for path in changes if path.endswith(".py"))
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._text_facts.update(each for each in self._text_facts.items() if each[0] not in changes)
+        if "_vocabulary" in vars(self):
+            changed._vocabulary = " ".join((self._vocabulary, *words_of(" ".join(changes.values()))))
         changed.layout.learn_from(self.layout, changes)
         changed._tree_budget = self._tree_budget
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
         if edited <= self.paths.keys() and changed.layout.dag_folders == self.layout.dag_folders:
             changed._edges = {path: kept for path, kept in self._edges.items() if path not in changes}
             changed.locator = self.locator
+            # What a name means depends only on its file, and on those that it imports.
+            stale = edited.union(*map(self.imports.dependents, edited)) if self._qualified else edited
+            changed._qualified.update(each for each in self._qualified.items() if each[0] not in stale)
         return changed
 
     @cached_property
@@ -476,7 +487,7 @@ class Project:
                     source = Source(path, self.files[path])
                     self._parsed[path] = source, Scopes(source.tree)
                     self._parsed_size += len(source.text)
-                self._modules[path] = Module(self, *self._parsed[path])
+                self._modules[path] = Module(self, *self._parsed[path], self._qualified[path])
             except SourceError as error:
                 self._modules[path] = error
         module = self._modules[path]
@@ -533,6 +544,7 @@ class Project:
             if isinstance(module, Module):
                 module.forget()
         self._released.update(self._parsed)
+        self._qualified.clear()
         self._parsed, self._drafts, self._modules, self._parsed_size = {}, {}, {}, 0
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -563,9 +575,19 @@ class Project:
         """The Python files that hold any of these pieces of text."""
 
         def find() -> list[str]:
-            return list(self.search(pieces, lambda text: holds_any(text, pieces)))
+            possible = self.possible(pieces)
+            return list(self.search(possible, lambda text: holds_any(text, possible))) if possible else []
 
         return self.fact(("containing", pieces), find)
+
+    def possible(self, pieces: tuple[str, ...]) -> tuple[str, ...]:
+        """The pieces of text that a Python file may hold. Most of those that guards ask for are in none."""
+        return tuple(each for each in pieces if all(map(self._vocabulary.__contains__, words_of(each))))
+
+    @cached_property
+    def _vocabulary(self) -> str:
+        """Each word of the Python files once, which is a small share of their text."""
+        return " ".join(set().union(*(self.text_fact(path, words_of) for path in self.python_files)))
 
     def defining(self, name: str) -> Set[str]:
         """The Python files whose text has a `def` of this name."""

@@ -21,6 +21,8 @@ _DOTTED = regex(r"[\w.:\0]+")
 #: A string that is a dotted name, or a piece of one.
 _QUOTED = regex(r'"[\w{}%]*+[.:]([\w.:{}%]*+)(?=")')
 _COMMAND_IMPORT = regex(r" -c [^\n]*?from ([\w.]+) import ([\w, ]+)")
+_AS = regex(r"as[ \t]+(\w+)")
+_LONGEST_NAME = 255
 _WORD = regex(r"[A-Za-z_][\w.:]*")
 
 
@@ -65,14 +67,19 @@ def module_names(project: Project, path: str) -> tuple[str, ...]:
         users = sorted(each for each in project.imports.dependents(path) if each != path)
         for name in names:
             for user in users:
-                names += (new for new in project.text_fact(user, _renamings, name) if new not in names)
+                renamed = project.text_fact(user, _renamings)
+                names += (new for old, new in renamed if old.endswith(name) and new not in names)
         return tuple(names)
 
     return project.fact(("module names", path), find)
 
 
-def _renamings(text: str, name: str) -> list[str]:
-    return re.findall(rf"{re.escape(name)}[ \t]+as[ \t]+(\w+)", text) if f"{name} " in text else []
+def _renamings(text: str) -> list[tuple[str, str]]:
+    """The text before each `as`, and the name after it."""
+    found = (each for each in _AS.finditer(text) if text[each.start() - 1] in " \t")
+    return [
+        (text[max(0, each.start() - _LONGEST_NAME) : each.start()].rstrip(" \t"), each[1]) for each in found
+    ]
 
 
 def names_member(dotted: str, module: Module, name: str) -> bool:

@@ -79,13 +79,15 @@ def taken_by_test(module: Module, name: str, ignoring: Container[str] = ()) -> s
         user = project.module_or_none(path) if is_named else None
         if user and _may_compute(user, module.path, name):
             return path
-    by_data = (test.path for test in _patching_by_data(module) if _builds_target(test, module, name))
-    return next(by_data, None)
+    building = (test for test in _computing_a_target(module) if _builds_target(test, module, name))
+    return next(
+        (test.path for test in building if test.select(_file_reads)), None
+    )  # a file may hold any name
 
 
 @remembered
-def _patching_by_data(module: Module) -> list[ProjectTest]:
-    """The tests of a file that compute a patch's target and may read a file, which could hold any name."""
+def _computing_a_target(module: Module) -> list[ProjectTest]:
+    """The tests of a file that may compute a patch's target."""
     project = module.project
 
     def find() -> set[str]:
@@ -93,8 +95,7 @@ def _patching_by_data(module: Module) -> list[ProjectTest]:
         return {test for path in computing for test in tests_using(project, path)}
 
     among = project.fact("tests that compute a target", find)
-    tests = tests_reaching(project, module.path, "", among=among) if among else ()
-    return [test for test in tests if test.select(_file_reads)]
+    return list(tests_reaching(project, module.path, "", among=among)) if among else []
 
 
 @remembered

@@ -62,6 +62,7 @@ class ProjectTest:
         self._project = module.project
         #: The top-level statements that may run for it.
         self.code = _code(module)
+        self._loads: dict[str, list[Site]] = {}
 
     @cached_property
     def modules(self) -> list[Module]:
@@ -100,6 +101,11 @@ class ProjectTest:
 
     def loads_of(self, path: str) -> list[Site]:
         """The imports, loader calls and DagBags that may run a file's top level."""
+        if path not in self._loads:
+            self._loads[path] = self._find_loads(path)
+        return self._loads[path]
+
+    def _find_loads(self, path: str) -> list[Site]:
         project = self._project
         above = chain([path], project.imports.dependents(path))
         live = project.fact(("live importers", path), lambda: set(filterfalse(project.layout.is_test, above)))
@@ -205,16 +211,19 @@ def tests_reaching(
     project: Project, path: str, *words: str, among: Container[str] | None = None
 ) -> Iterator[ProjectTest]:
     """The tests that may load a file, of those whose text or whose fixtures' holds one of the words."""
-    above = project.imports.dependents(path)
-    loading = tests_mentioning(project, *_LOADING_WORDS)
-    for test in _tests(project):
-        if among is not None and test not in among:
-            continue
-        is_near = test in loading or not above.isdisjoint(_support(project, test))
-        if is_near and mentioned_by_test(project, test, *words):
+    for test in project.fact(("tests near", path), partial(_tests_near, project, path)):
+        if (among is None or test in among) and mentioned_by_test(project, test, *words):
             found = project_test(project, test)
             if found and found.loads_of(path):
                 yield found
+
+
+def _tests_near(project: Project, path: str) -> list[str]:
+    """The tests that import a file, or whose text shows that they may load any."""
+    above, loading = project.imports.dependents(path), tests_mentioning(project, *_LOADING_WORDS)
+    return [
+        test for test in _tests(project) if test in loading or not above.isdisjoint(_support(project, test))
+    ]
 
 
 def tests_mentioning(project: Project, *words: str) -> dict[str, None]:
@@ -228,7 +237,11 @@ def tests_mentioning(project: Project, *words: str) -> dict[str, None]:
 
 def mentioned_by_test(project: Project, test: str, *words: str) -> bool:
     """Whether a test's text, or that of its fixtures, holds one of the words."""
-    return any(project.text_fact(path, holds_any, words) for path in _support(project, test))
+
+    def find() -> bool:
+        return any(project.text_fact(path, holds_any, words) for path in _support(project, test))
+
+    return project.fact(("mentioned by test", test, words), find)
 
 
 def project_test(project: Project, path: str) -> ProjectTest | None:

@@ -24,7 +24,7 @@ from dagfix_codemods.analysis.index.calls import (
     task_kind_of,
 )
 from dagfix_codemods.analysis.index.control_flow import binding_at, start_of
-from dagfix_codemods.analysis.index.project import Module, Site, assume, forget_answers, remembered
+from dagfix_codemods.analysis.index.project import Module, Site, assume, forget_answers, holds_any, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running
 from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text, resolve
@@ -118,7 +118,7 @@ def _may_create_file(module: Module, call: ast.Call) -> bool:
 
 
 def _names_file_database(text: str) -> bool:
-    return ("qlite" in text or "uck" in text) and FILE_DATABASE.search(text) is not None
+    return holds_any(text, ("qlite", "duckdb", "DuckDB")) and FILE_DATABASE.search(text) is not None
 
 
 def _row(module: Module, call: ast.Call) -> Does | None:

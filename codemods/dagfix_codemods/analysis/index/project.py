@@ -434,8 +434,6 @@ class Project:
         edited = frozenset(path for path in changes if path.endswith(".py"))
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._text_facts.update(each for each in self._text_facts.items() if each[0] not in changes)
-        if "_vocabulary" in vars(self):
-            changed._vocabulary = " ".join((self._vocabulary, *words_of(" ".join(changes.values()))))
         changed.layout.learn_from(self.layout, changes)
         changed._tree_budget = self._tree_budget
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
@@ -575,19 +573,9 @@ class Project:
         """The Python files that hold any of these pieces of text."""
 
         def find() -> list[str]:
-            possible = self.possible(pieces)
-            return list(self.search(possible, lambda text: holds_any(text, possible))) if possible else []
+            return list(self.search(pieces, lambda text: holds_any(text, pieces)))
 
         return self.fact(("containing", pieces), find)
-
-    def possible(self, pieces: tuple[str, ...]) -> tuple[str, ...]:
-        """The pieces of text that a Python file may hold. Most of those that guards ask for are in none."""
-        return tuple(each for each in pieces if all(map(self._vocabulary.__contains__, words_of(each))))
-
-    @cached_property
-    def _vocabulary(self) -> str:
-        """Each word of the Python files once, which is a small share of their text."""
-        return " ".join(set().union(*(self.text_fact(path, words_of) for path in self.python_files)))
 
     def defining(self, name: str) -> Set[str]:
         """The Python files whose text has a `def` of this name."""

@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from dagfix.preload import plugin
@@ -259,4 +261,9 @@ def test_on_2_the_schedulers_processor_preloads_and_its_local_executor_does_not(
                     assert "failed" not in dict(rows)
                     time.sleep(0.5)
             finally:
+                # Its DAG processor makes a process group of its own.
+                started = psutil.Process(scheduler.pid).children(recursive=True)
                 os.killpg(scheduler.pid, signal.SIGKILL)
+                for process in started:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()

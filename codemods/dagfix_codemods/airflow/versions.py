@@ -44,10 +44,6 @@ _SET_UP = ("Makefile", "justfile", "tox.ini", ".sh", ".bash", ".env", ".tf", ".y
 #: As in a package, an image, a variable or a setting: `ap-airflow:2.2.5`, `airflow_version = "2.2.2"`.
 _MENTION = regex(r"""(?i)airflow(?:\[[^]]*\]|[_-]?version)?["']? *(?:[:?=]?=|:) *["']?(\d+)\.(\d+)\.\d""")
 _OLD_PATH = regex(r"from airflow\.(?:contrib\.|operators\.\w+_operator )")
-#: A provider shows less, since Airflow 1.10 had backports of them.
-_LATER_PATH = regex(
-    r"(?m)^from airflow\.(?:decorators|utils\.task_group|operators\.(?:bash|python|dummy|empty)) "
-)
 #: One file with Airflow 1's import paths may just be copied from an old example.
 _MANY_OLD_FILES = 3
 
@@ -63,6 +59,12 @@ _MODULES = {
         for name in ("decorators", "operators.bash", "operators.python", "providers")
     },
 }
+#: These show a project to be past Airflow 1. A provider does not, since 1.10 had backports of them.
+_LATER_MODULES = (
+    *(name for name, has in _MODULES.items() if min(has) == 2 and name != "airflow.providers"),
+    *("airflow.operators.empty", "airflow.utils.task_group"),
+)
+_LATER_PATH = regex(rf"(?m)^from (?:{'|'.join(map(re.escape, _LATER_MODULES))}) ")
 _DAG_ARGUMENTS = {"schedule_interval": {1, 2}}
 _SPELLINGS = {**_MODULES, **_DAG_ARGUMENTS}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from enum import StrEnum
 
 from dagfix_codemods.airflow.names import DAG, DAG_DECORATOR
 from dagfix_codemods.analysis.dags.operators import operator_of
@@ -20,9 +21,16 @@ from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.model import Refusal
 
-_KEEP_IN_FILE = "keep it in a file (dagfix materialize)"
 _NEAR = 30
 _USE_IN_TASK = "do that work inside a task"
+
+
+class VariableStep(StrEnum):
+    """The next steps that offer `dagfix materialize`, and so fit only a Variable."""
+
+    EXPAND = "use .expand() over a task that returns it, or keep it in a file (dagfix materialize)"
+    BRANCH = "decide in a task (@task.branch), or keep it in a file (dagfix materialize)"
+    WRITE = "write it in the code, or keep it in a file (dagfix materialize)"
 
 
 def obstacle(site: Site, viewer: Module) -> Refusal:
@@ -31,19 +39,19 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
     for parent, child in module.scopes.ancestors(node):
         match parent:
             case ast.For(iter=looped) | ast.comprehension(iter=looped) if child is looped:
-                step = f"use .expand() over a task that returns it, or {_KEEP_IN_FILE}"
+                step = VariableStep.EXPAND
                 return Refusal(Cause.SHAPES_GRAPH, f"{place} loops over it while the file is parsed", step)
             case ast.Assert():
                 return Refusal(
                     Cause.USED_WHILE_PARSING, f"{place} checks it while the file is parsed", _USE_IN_TASK
                 )
             case ast.If(test=test) | ast.IfExp(test=test) | ast.While(test=test) if child is test:
-                step = f"decide in a task (@task.branch), or {_KEEP_IN_FILE}"
+                step = VariableStep.BRANCH
                 return Refusal(Cause.SHAPES_GRAPH, f"{place} tests it while the file is parsed", step)
             case ast.Call(func) if module.qualified(func) in (DAG, DAG_DECORATOR):
                 name = getattr(child, "arg", "dag_id") or "**"
                 reason = f"{place} passes it to the DAG as `{name}`, which Airflow needs while parsing"
-                return Refusal(Cause.DAG_ARGUMENT, reason, f"write it in the code, or {_KEEP_IN_FILE}")
+                return Refusal(Cause.DAG_ARGUMENT, reason, VariableStep.WRITE)
             case ast.Call() if (
                 getattr(child, "arg", "") == "python_callable" and type(child.value) is not ast.Call
             ):
@@ -58,7 +66,7 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
                     and child.arg not in known.template_fields
                 ):
                     reason = f"{place} computes `{child.arg}` from it, which {known.name} does not render"
-                    return Refusal(Cause.NOT_RENDERED, reason, f"write it in the code, or {_KEEP_IN_FILE}")
+                    return Refusal(Cause.NOT_RENDERED, reason, VariableStep.WRITE)
                 reason = f"{place} computes `{child.arg or '**'}` of a task from it while the file is parsed"
                 return Refusal(Cause.COMPUTED_ARGUMENT, reason, "compute it inside the task")
             case ast.Call(func) if child is not func and (own := module.defined_as(func)) and _is_task(own):
@@ -103,7 +111,7 @@ def obstacle(site: Site, viewer: Module) -> Refusal:
 
 def for_other_than_a_variable(refusal: Refusal, next_step: str) -> Refusal:
     """Gives a refusal this next step in place of `materialize`, which keeps only Variables."""
-    return refusal._replace(next_step=next_step) if refusal.next_step.endswith(_KEEP_IN_FILE) else refusal
+    return refusal._replace(next_step=next_step) if isinstance(refusal.next_step, VariableStep) else refusal
 
 
 def _is_task(definition: Site) -> bool:

@@ -13,6 +13,7 @@ from dagfix_codemods.analysis.index.calls import last_name, task_kind_of
 from dagfix_codemods.analysis.index.project import Module
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.causes import Cause
+from dagfix_codemods.fixes.obstacles import VariableStep
 from dagfix_codemods.fixes.templates.field_readers import direct_reader, other_reader
 from dagfix_codemods.fixes.templates.flow import Sink
 from dagfix_codemods.fixes.templates.open_jinja import half_of_a_template
@@ -23,7 +24,6 @@ from dagfix_codemods.fixes.templates.value_evidence import value_objections
 from dagfix_codemods.fixes.templates.value_facts import ValueFacts
 from dagfix_codemods.model import Refusal
 
-_KEEP_IN_FILE = "write it in the code, or keep it in a file (dagfix materialize)"
 _FIX_THE_NAME = "keep the name fixed, and template the script's text"
 
 
@@ -70,7 +70,7 @@ def _rendering(sink: Sink, facts: ValueFacts, place: str) -> Iterator[Refusal]:
     renderer = sink.operator.base_name if sink.operator and is_usual else ""
     if model := unrendered_model(renderer, sink.field, sink.held.keys):
         reason = f"{place} passes it inside a {model}, which is not rendered there"
-        yield Refusal(Cause.NOT_RENDERED, reason, _KEEP_IN_FILE)
+        yield Refusal(Cause.NOT_RENDERED, reason, VariableStep.WRITE)
     if last_name(call.func) in ("partial", "expand") and not module.settings.at_least(2, 7):
         reason = f"{place} passes it to a mapped task, whose rendering changed before Airflow 2.7"
         yield Refusal(Cause.OLD_AIRFLOW, reason, "look it up inside the task")
@@ -79,7 +79,7 @@ def _rendering(sink: Sink, facts: ValueFacts, place: str) -> Iterator[Refusal]:
         yield Refusal(Cause.SCRIPT_FILE, reason, _FIX_THE_NAME)
     if may_be_given(sink, "start_from_trigger"):
         reason = f"{place} may start from a trigger, which sees its fields unrendered"
-        yield Refusal(Cause.READ_UNRENDERED, reason, _KEEP_IN_FILE)
+        yield Refusal(Cause.READ_UNRENDERED, reason, VariableStep.WRITE)
 
 
 def _operator_field(sink: Sink, operator: Operator, passed: str) -> Iterator[Refusal]:
@@ -93,9 +93,13 @@ def _operator_field(sink: Sink, operator: Operator, passed: str) -> Iterator[Ref
             Cause.NOT_RENDERED, reason, "if your Airflow is newer, name it with `--airflow-version X.Y`"
         )
     if name not in operator.template_fields:
-        yield Refusal(Cause.NOT_RENDERED, f"{passed}, which {operator.name} does not render", _KEEP_IN_FILE)
+        yield Refusal(
+            Cause.NOT_RENDERED, f"{passed}, which {operator.name} does not render", VariableStep.WRITE
+        )
     if any(name in base.read_unrendered for base in operator.bases) or is_scheduling_field(name):
-        yield Refusal(Cause.READ_UNRENDERED, f"{passed}, which Airflow also reads unrendered", _KEEP_IN_FILE)
+        yield Refusal(
+            Cause.READ_UNRENDERED, f"{passed}, which Airflow also reads unrendered", VariableStep.WRITE
+        )
     if any(name in base.rerendered for base in operator.bases):
         reason = f"{passed}, which {operator.name} renders in a way of its own"
         yield Refusal(Cause.UNKNOWN_OPERATOR, reason, "write the template by hand, and test it")

@@ -89,3 +89,87 @@ def test_a_folder_may_be_deployed_under_another_name(place, imported, deployment
     files = {place: SETTINGS, "dags/other.py": other, **deployment}
     result = outcome("from settings import OWNER", "pass", files, rules=frozenset({"top-level-variable"}))
     assert ("zone" in result.changes.get(place, SETTINGS)) is is_seen
+
+
+def leaves_settings(top, others=None, settings=SETTINGS):
+    top = f"import os, vendor\nfrom airflow.operators.bash import BashOperator\n{TAKES_IT}\n{top}"
+    result = outcome(top, "return ZONE", {"dags/settings.py": settings, **(others or {})})
+    assert not result.problems
+    return "dags/settings.py" in result.changes
+
+
+@pytest.mark.parametrize(
+    ("command", "is_fixed"),
+    [
+        ('f"""{os.sep} - <<END\nimport settings as s\nprint(s.ZONE)\nEND"""', False),
+        ("\"python -c 'import os,settings; print(settings.ZONE)'\"", False),
+        ("\"python -c 'from settings import ZONE'\"", False),
+        ("\"python -c 'from settings import *; print(ZONE)'\"", False),
+        (r'"\n".join(["python <<END", "import settings as s", "print(s.ZONE)", "END"])', False),
+        (r'"python <<END\nimport settings as s\nprint(s.ZONE)\nEND"', False),
+        ('"python -c \'from %s import ZONE\'" % "settings"', False),
+        ("f\"python -c 'import {vendor.NAME} as s; print(s.ZONE)'\"", False),
+        ('"""python -c "print(__import__(\'settings\').ZONE)" """', False),
+        ("\"python -c 'import settings as s; print(s.OWNER)'\"", True),
+        ("\"python -c 'from vendor.settings import ZONE'\"", True),
+    ],
+)
+def test_a_command_may_hold_python_that_takes_the_name(command, is_fixed):
+    assert leaves_settings(f"BashOperator(task_id='a', bash_command={command})") is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("path", "is_fixed"),
+    [("Makefile", False), ("dags/run.j2", False), ("dags/a.json", False), ("a.md", True)],
+)
+def test_any_file_but_prose_may_hold_such_a_command(path, is_fixed):
+    assert leaves_settings("", {path: "python -c 'import settings as s; print(s.ZONE)'"}) is is_fixed
+
+
+def test_an_import_in_a_docstring_takes_nothing():
+    assert leaves_settings("", settings=f'"""Say `from settings import ZONE`."""\n{SETTINGS}')
+
+
+@pytest.mark.parametrize(
+    ("code", "is_fixed"),
+    [
+        ("vendor.Config().from_object('settings')", False),
+        ("app.config.from_object('dags.settings')", False),
+        ("vendor.App(include=['settings'])", False),
+        ("for name in ('base', 'settings'): vendor.load(name)", False),
+        ("vendor.load(os.getenv('CONF', 'settings'))", False),
+        ("def load(name): vendor.load(name)\n    load('settings')", False),
+        ("vendor.load(MODULE)", False),
+        ("os.environ['DJANGO_SETTINGS_MODULE'] = 'settings'", False),
+        ("os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')", False),
+        ("vendor.load('other')", True),
+        ("vendor.load(app['settings'], app.get('settings'))", True),
+        ("print('settings', MODULE)", True),
+        ("vendor.Step(task_id='settings')", True),
+        ("app.xcom_pull('settings')", True),
+        ("vendor.load(os.path.join('settings', 'a'))", True),
+    ],
+)
+def test_an_unknown_package_may_load_a_module_that_it_is_given_the_name_of(code, is_fixed):
+    top = f"from names import MODULE\n@task\ndef other(app):\n    {code}\nother()"
+    assert leaves_settings(top, {"dags/names.py": "MODULE = 'settings'\n"}) is is_fixed
+
+
+@pytest.mark.parametrize(("key", "is_fixed"), [("ZONE", False), ("OTHER", True)])
+def test_a_dag_file_s_name_counts_only_beside_one_of_its_globals(key, is_fixed):
+    other = {"dags/other.py": f"import vendor\ndef read():\n    return vendor.load('flow')['{key}']\n"}
+    assert bool(outcome(ZONE, "return ZONE", other).changes) is is_fixed
+
+
+@pytest.mark.parametrize(("call", "is_fixed"), [("from_object", False), ("get_logger", True)])
+def test_a_module_may_hand_on_its_own_name(call, is_fixed):
+    own = f"{SETTINGS}def fill(config):\n    config.{call}(__name__)\n"
+    assert leaves_settings("", settings=own) is is_fixed
+
+
+@pytest.mark.parametrize("path", ["dags/steps.toml", "dags/steps.ini", "dags/steps.csv", "dags/steps.conf"])
+@pytest.mark.parametrize(("field", "is_fixed"), [("email", False), ("owner", True)])
+def test_a_data_file_may_hold_a_template_that_reads_the_email(path, field, is_fixed):
+    top = "DAG('b', default_args={'email': ['a@example.org', 'b@example.org']})"
+    steps = {path: f"notify = echo {{{{ task.{field} | join(' ') }}}}"}
+    assert bool(outcome(top, "pass", steps, rules=frozenset({"mutable-default-args"})).changes) is is_fixed

@@ -7,7 +7,8 @@ from itertools import chain
 
 from dagfix_codemods.analysis.index.locate import spellings
 from dagfix_codemods.analysis.index.project import Module, Project, remembered
-from dagfix_codemods.analysis.uses.attachments import DOCUMENTS, RUNS_TESTS, imported_in
+from dagfix_codemods.analysis.uses.attachments import DOCUMENTS, RUNS_TESTS
+from dagfix_codemods.analysis.uses.embedded_imports import imported_in
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.model import Refusal
 from dagfix_codemods.regex import regex

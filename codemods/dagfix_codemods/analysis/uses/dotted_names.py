@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -13,14 +12,13 @@ from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.uses.attachments import CONFIGURATION, DATA
 from dagfix_codemods.analysis.uses.dynamic_imports import dynamic_imports
 from dagfix_codemods.analysis.uses.receivers import strings
-from dagfix_codemods.analysis.values.evaluate import builder_around, known_text
+from dagfix_codemods.analysis.values.evaluate import builder_around, known_text, whole_string
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.regex import regex
 
 _DOTTED = regex(r"[\w.:\0]+")
 #: A string that is a dotted name, or a piece of one.
 _QUOTED = regex(r'"[\w{}%]*+[.:]([\w.:{}%]*+)(?=")')
-_COMMAND_IMPORT = regex(r" -c [^\n]*?from ([\w.]+) import ([\w, ]+)")
 _AS = regex(r"as[ \t]+(\w+)")
 _LONGEST_NAME = 255
 _WORD = regex(r"[A-Za-z_][\w.:]*")
@@ -33,9 +31,6 @@ def string_naming(module: Module, name: str, *, is_import: bool) -> str | None:
     own = (builder_around(module, read) for read in module.scopes.unbound.get("__name__", ()))
     if any(built and names_member(known_text(module, built[0]), module, name) for built in own):
         return module.path  # `f"{__name__}.client"`
-    for path, commands in project.fact("commands", partial(project.search, "commands", _commands)).items():
-        if (last, name) in commands:
-            return path
     index = project.fact("dotted strings", partial(_dotted_strings, project))
     owners = module_names(project, module.path) if name in index else ()
     ends = (*(f"{owner}.{name}" for owner in (*owners, "}", '"', "'", "%s")), f"{last}:{name}")
@@ -99,24 +94,8 @@ def dotted_strings(module: Module) -> set[str]:
     found: set[str] = set()
     for text, nodes in strings(module).items():
         if ("." in text or ":" in text) and _DOTTED.fullmatch(text.replace("{}", "").replace("%s", "")):
-            found.update(_whole_text(module, node).replace(":", ".") for node in nodes)
+            found.update(known_text(module, whole_string(module, node)).replace(":", ".") for node in nodes)
     return found
-
-
-def _whole_text(module: Module, node: ast.Constant) -> str:
-    match parent := module.parents[node]:
-        case ast.JoinedStr() | ast.BinOp(_, ast.Mod()):
-            return known_text(module, parent)
-        case ast.Attribute(_, "format"):
-            return known_text(module, module.parents[parent])
-    builder = builder_around(module, node)
-    return known_text(module, builder[0] if builder else node)
-
-
-def _commands(text: str) -> set[tuple[str, str]]:
-    """What `python -c "from module import name"` takes."""
-    found = _COMMAND_IMPORT.findall(text)
-    return {(path.rpartition(".")[2], name) for path, names in found for name in re.findall(r"\w+", names)}
 
 
 def _tails(text: str) -> list[str]:

@@ -11,13 +11,14 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Package, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Scope
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.attachments import attachment_taking
 from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.dotted_names import data_naming, string_naming
 from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking, loaders_of
+from dagfix_codemods.analysis.uses.embedded_imports import embedded_import
 from dagfix_codemods.analysis.uses.fakes import faked_by_test
 from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.listed_names import listed_by_test
+from dagfix_codemods.analysis.uses.named_modules import named_to_unknown_code
 from dagfix_codemods.analysis.uses.patches import taken_by_test
 from dagfix_codemods.analysis.uses.public_modules import is_public
 from dagfix_codemods.analysis.uses.string_names import frame_reader, text_naming
@@ -51,13 +52,16 @@ def exposures(module: Module, name: str, scope: Scope) -> Iterator[Refusal]:
         not is_import and data_naming(module, name)
     ):
         yield Refusal(Cause.DYNAMIC_ACCESS, f"{other} names it in a string", "import it directly there")
-    if other := attachment_taking(project, path, name):
+    if other := embedded_import(project, path, name):
         yield Refusal(Cause.RE_EXPORTED, f"{other} may take it from this module", "have it import its own")
     yield from unindexed_uses(project, path, name)
     if other := loader_taking(module, name, is_import=is_import):
         yield Refusal(
             Cause.DYNAMIC_ACCESS, f"{other} may load {path} by its name or path", "import the module directly"
         )
+    if not is_import and (place := named_to_unknown_code(module, name)):
+        reason = f"{place} gives the name of {path} to code that may load it"
+        yield Refusal(Cause.DYNAMIC_ACCESS, reason, "pass the values to that code directly")
     if place := _holder_of_whole(module):
         yield Refusal(Cause.DYNAMIC_ACCESS, f"{place} uses the whole module as a value", _NAME_IT)
 

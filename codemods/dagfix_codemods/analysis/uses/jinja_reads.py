@@ -7,7 +7,7 @@ from itertools import chain
 
 from dagfix_codemods.airflow.context import OBJECT_KEYS
 from dagfix_codemods.analysis.index.project import Project
-from dagfix_codemods.analysis.uses.attachments import TEMPLATES
+from dagfix_codemods.analysis.uses.attachments import possible_templates
 from dagfix_codemods.regex import regex
 
 _JINJA = regex(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
@@ -30,7 +30,7 @@ def templates_reading(project: Project, field: str) -> list[str]:
 
     def find() -> list[str]:
         python = ((path, project.text(path)) for path in project.containing("{{", "{%"))
-        texts = chain(python, project.attachments(TEMPLATES))
+        texts = chain(python, possible_templates(project))
         return [
             path for path, text in texts if reads_in_jinja(text, field) and not project.layout.is_test(path)
         ]

@@ -23,7 +23,7 @@ from dagfix_codemods.analysis.index.project import (
 )
 from dagfix_codemods.analysis.index.scopes import Scope
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.attachments import DATA, RUNS_TESTS, TEMPLATES
+from dagfix_codemods.analysis.uses.attachments import RUNS_TESTS, TEMPLATES
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.libraries.calls import CLIENTS, Kind
@@ -45,7 +45,7 @@ _AS_CODE = regex(
 _AS_TABLE = regex(r"(?i:\bfrom|\bjoin|,)\s+\"?(\w+)")
 _NO_TABLES = frozenset({Kind.TEXT, Kind.DATA, Kind.PATH, Kind.LOGGER, Kind.GRAPH, *CLIENTS}) - {Kind.CURSOR}
 _MAY_EVALUATE = (None, Kind.FOREIGN, Kind.FRAME, Kind.DATABASE, Kind.CURSOR)
-_TEXT_FILES = tuple({*TEMPLATES, *DATA, *RUNS_TESTS} - {".md"})
+_TEXT_FILES = tuple({*TEMPLATES, *RUNS_TESTS} - {".md", ".rst"})
 #: Python's own ways to the names of another function or file.
 _FRAME_READS = ("f_globals", "f_locals", "__globals__", "getargvalues", "getclosurevars")
 _GETS_FRAMES = ("currentframe", "_getframe", "stack")

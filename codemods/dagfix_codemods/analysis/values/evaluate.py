@@ -338,3 +338,14 @@ def builder_around(module: Module, node: ast.expr) -> tuple[ast.expr, StringPart
         parent = above
     parts = parts_of(module, parent)
     return (parent, parts) if parts and any(part is node for part in parts) else None
+
+
+def whole_string(module: Module, piece: ast.Constant) -> ast.expr:
+    """The expression that formats a literal, or joins it to other text. Otherwise the literal itself."""
+    match parent := module.parents[piece]:
+        case ast.JoinedStr() | ast.BinOp(_, ast.Mod()):
+            return parent
+        case ast.Attribute(_, "format") if isinstance(call := module.parents[parent], ast.expr):
+            return call
+    builder = builder_around(module, piece)
+    return builder[0] if builder else piece

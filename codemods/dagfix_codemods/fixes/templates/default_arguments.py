@@ -10,11 +10,11 @@ from dagfix_codemods.airflow.operators import is_scheduling_field
 from dagfix_codemods.analysis.dags.operators import Operator, operator_of
 from dagfix_codemods.analysis.dags.tasks import task_made, tasks_in
 from dagfix_codemods.analysis.index.calls import argument, class_called, last_name, task_kind
-from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
-from dagfix_codemods.analysis.uses.attachments import TEMPLATES, attachment_matching
+from dagfix_codemods.analysis.uses.attachments import possible_templates
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.libraries.calls import Effect, Kind
 
@@ -53,7 +53,7 @@ def _is_self_contained(module: Module) -> bool:
     project = module.project
     if project.imports.edges_to(module.path) or policy_files(project):
         return False
-    if project.containing(".default_args") or attachment_matching(project, TEMPLATES, r"\.default_args"):
+    if project.containing(".default_args") or _is_read_by_a_template(project):
         return False
     early = (call for call in module.scopes.calls if when(module, call) & MAYBE_PARSE)
     return all(task_made(module, call) or _adds_no_task(module, call) for call in early)
@@ -73,3 +73,10 @@ def _adds_no_task(module: Module, call: ast.Call) -> bool:
         does is not None and does.effect is not Effect.WRITES and does.gives not in (Kind.FOREIGN, Kind.GRAPH)
     )
     return is_plain or name.startswith("kubernetes.client.")
+
+
+def _is_read_by_a_template(project: Project) -> bool:
+    def find() -> bool:
+        return any(".default_args" in text for _, text in possible_templates(project))
+
+    return project.fact("a template reads default_args", find)

@@ -1,0 +1,7 @@
+from airflow.models import Variable
+
+REGION = Variable.get("region")
+
+
+def region():
+    return REGION

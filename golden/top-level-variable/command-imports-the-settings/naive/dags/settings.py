@@ -1,0 +1,5 @@
+from airflow.models import Variable
+
+
+def region():
+    return Variable.get("region")

@@ -422,3 +422,37 @@ def test_a_secret_gets_no_template_if_anything_may_turn_xcom_back_on(group, argu
     )
     result = outcome(top + later, "pass")
     assert (is_templated(result), "secret-to-xcom" in causes(result)) == (is_fixed, not is_fixed)
+
+
+@pytest.mark.parametrize("path", ["dags/steps.toml", "dags/steps"])
+@pytest.mark.parametrize(("field", "is_fixed"), [("env", False), ("owner", True)])
+def test_any_file_may_hold_a_template_that_reads_the_field(path, field, is_fixed):
+    assert is_templated(in_env("Variable.get('foo')", {path: f"echo {{{{ task.{field} }}}}"})) is is_fixed
+
+
+@pytest.mark.parametrize(
+    ("member", "is_fixed"),
+    [
+        ("def __repr__(self): return f'<{self.title}>'", False),
+        ("def __str__(self): return self.describe()", False),
+        ("def __repr__(self): return str(vars(self))", False),
+        ("def __format__(self, spec): return self.title", False),
+        ("__repr__ = describe", False),
+        ("@property\n    def operator_name(self): return self.title", False),
+        ("def __repr__(self): return f'<{type(self).__name__} {self.task_id}>'", True),
+        ("def __str__(self): return super().__repr__()", True),
+        ("pass", True),
+    ],
+)
+def test_an_operator_may_show_a_field_to_code_that_only_prints_it(member, is_fixed):
+    top = f"""from airflow.models import BaseOperator
+class Report(BaseOperator):
+    template_fields = ("title",)
+    def __init__(self, title, **options):
+        super().__init__(**options)
+        self.title = title
+    def describe(self): return self.title
+    {member}
+Report(task_id="r", title=f"{{Variable.get('foo')}} sales")
+"""
+    assert is_templated(outcome(top, "pass")) is is_fixed

@@ -6,6 +6,12 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from dagfix_codemods.airflow.context import (
+    INSPECTING_METHODS,
+    STRUCTURE_ATTRIBUTES,
+    TASK_FINDERS,
+    TASK_LISTERS,
+)
 from dagfix_codemods.airflow.operators import (
     OperatorFacts,
     is_scheduling_field,
@@ -26,8 +32,12 @@ from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.regex import regex
 
+_SHOWS_ITSELF = ("__repr__", "__str__")
+#: BaseOperator's own versions of these read no template field.
+_OF_THE_BASE = ("__init__", *_SHOWS_ITSELF)
 #: The special methods that take no part in building or rendering an operator.
-_PLAIN_SPECIAL_METHODS = ("__init__", "__repr__", "__str__", "__slots__", "__doc__")
+_PLAIN_SPECIAL_METHODS = (*_OF_THE_BASE, "__slots__", "__doc__")
+_OF_THE_STRUCTURE = STRUCTURE_ATTRIBUTES.union(INSPECTING_METHODS, TASK_FINDERS, TASK_LISTERS)
 #: Each of Airflow's hooks into rendering, and into starting a task without it, has such a name.
 _RENDERING_HOOK = regex(
     r"^_*(?:do_)?render(?:_template|_nested|_object|$)|_template(?:_files|_env)?$|trigger_args$"
@@ -80,7 +90,19 @@ class Operator(NamedTuple):
         """Code of the project's own classes that may read a field before it is rendered."""
         if getter := find_method(list(self.own), field):
             return getter
-        todo = self._definitions("__init__")
+        return self._reader(field, self._definitions("__init__"))
+
+    def reader_for_others(self, field: str) -> Site | None:
+        """A read of a field by a member that any code may use on a task that it does not run.
+
+        Those are special methods such as `__repr__`, and the members that show the graph's structure.
+        """
+        names = (name for module, each in self.own for name in module.scopes.of[each].symbols)
+        shown = (name for name in names if name in _SHOWS_ITSELF or name in _OF_THE_STRUCTURE)
+        return self._reader(field, [method for name in shown for method in self._definitions(name)])
+
+    def _reader(self, field: str, todo: list[Site]) -> Site | None:
+        """Where these methods, or those that they call, may read a field."""
         for module, function in todo:
             for use in _instance_uses(module, function):
                 if not isinstance(use, ast.Attribute):
@@ -89,7 +111,7 @@ class Operator(NamedTuple):
                     continue
                 methods = self._definitions(use.attr)
                 todo += (method for method in methods if method not in todo)
-                if use.attr == field or not (methods or use.attr == "__init__" or self._is_data(use.attr)):
+                if use.attr == field or not (methods or use.attr in _OF_THE_BASE or self._is_data(use.attr)):
                     return Site(module, use)
         return None
 
@@ -119,6 +141,8 @@ def _instance_uses(module: Module, method: Def) -> Iterator[ast.expr]:
             case ast.Attribute():
                 yield parent
             case ast.Call(func) if is_super_call(parent) or last_name(func) == "__init__":
+                pass
+            case ast.Call(func) if module.qualified(func) == "builtins.type":
                 pass
             case _:
                 yield cast("ast.expr", node)
@@ -167,6 +191,8 @@ def _renders_as_usual(module: Module, definition: ast.ClassDef) -> bool:
         return False
     for name, symbol in module.scopes.of[definition].symbols.items():
         if name.startswith("__") and name.endswith("__") and name not in _PLAIN_SPECIAL_METHODS:
+            return False
+        if name in _SHOWS_ITSELF and not isinstance(symbol.bindings[-1], Def):
             return False
         if name == "_comps":  # the fields that `==` compares, which is as good as an `__eq__`
             return False

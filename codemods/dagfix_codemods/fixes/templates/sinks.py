@@ -109,6 +109,9 @@ def _operator_field(sink: Sink, operator: Operator, passed: str) -> Iterator[Ref
         where = f" ({reader.module.path}:{reader.node.lineno})" if reader else ""
         reason = f"{passed}, which the constructor of {operator.name} reads unrendered{where}"
         yield Refusal(Cause.READ_UNRENDERED, reason, "read the field in `execute` instead")
+    if shown := operator.reader_for_others(name):
+        reason = f"{passed}, which {shown.module.path}:{shown.node.lineno} may show to other code unrendered"
+        yield Refusal(Cause.READ_UNRENDERED, reason, "leave the field out of that method")
 
 
 def _surrounding_text(sink: Sink, facts: ValueFacts, place: str) -> Iterator[Refusal]:

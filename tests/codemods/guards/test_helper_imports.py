@@ -183,3 +183,25 @@ def test_a_file_that_is_named_after_its_package_imports_the_package():
 def test_a_helper_s_option_stays_if_another_task_may_get_its_objects(top, result, body, moves):
     helper = f"import pandas\npandas.set_option('display.precision', 1)\ndef mean():\n    return {result}\n"
     assert bool(outcome(top + IMPORT, body, {"dags/fares.py": helper}).changes) == moves
+
+
+CAPTURES = "import contextlib, io\ndef other():\n    with contextlib.redirect_stdout(io.StringIO()): work()"
+
+
+@pytest.mark.parametrize(
+    ("more", "top", "is_moved"),
+    [
+        ("print('ready')", CAPTURES, False),
+        ("def greet(): print('ready')\ngreet()", CAPTURES, False),
+        (
+            "import logging\nlogging.info('ready')",
+            "import logging\ndef other(): logging.FileHandler('a')",
+            False,
+        ),
+        ("print('ready')", "if __name__ == '__main__':\n    pass", False),
+        ("print('ready')", "", True),
+        ("def greet(): print('ready')", CAPTURES, True),
+    ],
+)
+def test_what_a_helper_prints_on_import_may_be_kept(more, top, is_moved):
+    assert has_moved(more, f"{IMPORT}\n{top}", {}) is is_moved

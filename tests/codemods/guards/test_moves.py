@@ -452,3 +452,32 @@ def test_a_macro_runs_before_a_task_reads_a_file():
     top = "import pathlib, vendor\nRATES = pathlib.Path('a').read_text()\n"
     assert outcome(top, "return RATES").changes
     assert not outcome(f"{top}DAG('b', user_defined_macros=vendor.MACROS)", "return RATES").changes
+
+
+@pytest.mark.parametrize(
+    ("top", "is_fixed"),
+    [
+        ("from state import part\nPath('a').write_text('new')", False),
+        ("from state import part\nfrom writer import write\nwrite()", False),
+        ("from state import part\nimport writes", False),
+        ("Path('a').write_text('new')\nfrom state import part", True),
+        ("import writes\nfrom state import part", True),
+        ("from state import part\nfrom writer import write", True),
+    ],
+)
+def test_another_file_of_the_parse_may_overwrite_what_was_read(top, is_fixed):
+    others = {
+        "dags/state.py": READ,
+        "dags/writer.py": "def write():\n    open('a', 'w').close()\n",
+        "dags/writes.py": "open('a', 'w').close()\n",
+    }
+    result = outcome(f"from pathlib import Path\n{top}", "return part()", others)
+    assert ("dags/state.py" in result.changes) is is_fixed
+
+
+@pytest.mark.parametrize(("block", "is_fixed"), [("redirect_stdout(out)", False), ("closing(out)", True)])
+def test_what_a_statement_prints_is_not_moved_into_a_buffer(block, is_fixed):
+    top = "import contextlib, io\ndef load():\n    print('loading')\n    return Variable.get('zone')\n"
+    top += "ZONE = load()\ndef part():\n    return ZONE"
+    body = f"out = io.StringIO()\nwith contextlib.{block}:\n    part()\n    return out.getvalue()"
+    assert bool(outcome(top, body).changes) is is_fixed

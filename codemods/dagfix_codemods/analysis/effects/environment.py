@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from itertools import chain, filterfalse
 from posixpath import basename
 
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_called, lookups_made
@@ -12,7 +13,7 @@ from dagfix_codemods.analysis.index.calls import callee
 from dagfix_codemods.analysis.index.control_flow import runs_before
 from dagfix_codemods.analysis.index.project import Module, Project, Site, mentions, remembered
 from dagfix_codemods.analysis.index.tree import running, walk
-from dagfix_codemods.analysis.timing.loading import loaders
+from dagfix_codemods.analysis.timing.loading import loaders, loads
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
 from dagfix_codemods.analysis.uses.receivers import strings
@@ -234,12 +235,24 @@ def _package(module: Module, node: ast.expr) -> str:
 
 
 def later_write(statement: Site) -> Site | None:
+    """A call that may write after a statement has run, in any file of the same parse."""
     module, node = statement
     own = set(walk(node))
     later = (
         call for call in _writing_calls(module) if call not in own and not runs_before(module, call, node)
     )
-    return next((Site(module, call) for call in later), None)
+    elsewhere = (call for call in _writes_beside(module) if not is_over_before(call, statement))
+    return next(chain((Site(module, call) for call in later), elsewhere), None)
+
+
+@remembered
+def _writes_beside(module: Module) -> list[Site]:
+    """The top-level calls that may write in the other files that are imported along with this one."""
+    project = module.project
+    users = {module.path, *filterfalse(project.layout.is_test, loaders(project, module.path))}
+    paths = users.union(*(loads(project, path) for path in users)) - {module.path}
+    others = project.live_modules(sorted(paths))
+    return [Site(other, call) for other in others for call in _writing_calls(other)]
 
 
 @remembered

@@ -55,6 +55,12 @@ def dag_files_loading(project: Project, path: str) -> list[str]:
     return known[path]
 
 
+def is_loaded_by_script(project: Project, path: str) -> bool:
+    """Whether a file that may be run as a program imports this one."""
+    scripts = project.imports.dependents(path).intersection(project.containing("__main__"))
+    return any(project.live_modules(scripts))
+
+
 def policy_files(project: Project) -> set[str]:
     """Cluster policies and listeners, with what they import. Their code sees every task."""
 

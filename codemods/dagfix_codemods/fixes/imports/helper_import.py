@@ -35,7 +35,7 @@ from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.index.tree import running, walk
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.function_values import Role
-from dagfix_codemods.analysis.timing.loading import dag_files_loading, loads
+from dagfix_codemods.analysis.timing.loading import dag_files_loading, is_loaded_by_script, loads
 from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.kinds import is_immutable, returned_values
@@ -43,7 +43,7 @@ from dagfix_codemods.analysis.values.ownership import is_new
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.imports.import_effects import is_imported_for_effect, is_read_on_import, is_unread
 from dagfix_codemods.fixes.imports.process_state import read_of_task_state
-from dagfix_codemods.fixes.move.stability import instability
+from dagfix_codemods.fixes.move.stability import instability, kept_output
 from dagfix_codemods.libraries.calls import Effect
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_heavy, is_standard, package_configured_by
@@ -130,6 +130,9 @@ def helper_objections(module: Module, leaving: list[str], *, at_task_start: bool
             yield Refusal(
                 Cause.IMPORT_HAS_EFFECT, f"{place.seen_from(module)} does more than define names", _STEP
             )
+        if place := _output_that_is_kept(helper):
+            reason = f"{place.seen_from(module)} prints or logs on import, and other code may keep that"
+            yield Refusal(Cause.IMPORT_HAS_EFFECT, reason, "print it in a function")
         if not at_task_start and any(
             Effect.CLOCK in effects_of(helper, s) for s in statements_on_import(helper)
         ):
@@ -223,17 +226,20 @@ def _more_than_definitions(helper: Module) -> Site | None:
     return None
 
 
+@remembered
+def _output_that_is_kept(helper: Module) -> Site | None:
+    return next(filter(None, (kept_output(helper, each) for each in statements_on_import(helper))), None)
+
+
 def _is_idle_logging(helper: Module, statement: ast.stmt) -> bool:
     """Whether a statement is a `logging.basicConfig()` that does nothing, as Airflow has set up logging.
 
     In a script that loads the helper, nothing has.
     """
-    project = helper.project
     match statement:
         case ast.Expr(ast.Call(func, [], keywords)) if helper.qualified(func) == "logging.basicConfig":
             given = ((each.arg, helper.qualified(each.value) or each.value) for each in keywords)
-            scripts = project.imports.dependents(helper.path).intersection(project.containing("__main__"))
-            return not any(project.live_modules(scripts)) and all(
+            return not is_loaded_by_script(helper.project, helper.path) and all(
                 name in ("level", "format", "datefmt") and isinstance(value, (str, ast.Constant))
                 for name, value in given
             )

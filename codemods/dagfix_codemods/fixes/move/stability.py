@@ -22,6 +22,7 @@ from dagfix_codemods.analysis.index.scopes import Comprehension, Symbol
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.function_values import Role
+from dagfix_codemods.analysis.timing.loading import is_loaded_by_script
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
 from dagfix_codemods.analysis.uses.hidden_uses import unseen_holder
 from dagfix_codemods.analysis.uses.uses import uses
@@ -68,10 +69,24 @@ def instability(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> 
     return None
 
 
+def kept_output(module: Module, statement: ast.stmt) -> Site | None:
+    """The statement, if it prints or logs and that may go into a buffer, a file or a script's result."""
+    if Effect.LOGS not in effects_of(module, statement):
+        return None
+    from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few of these statements log
+
+    if logs_elsewhere(module) or is_loaded_by_script(module.project, module.path):
+        return Site(module, statement)
+    return None
+
+
 def change_in_process(module: Module, statement: ast.stmt, inputs: list[ast.Name]) -> Refusal | None:
     """Why a statement must stay, if its inputs or the environment or package that it uses may change."""
     if refusal := changing_input(module, statement, inputs):
         return refusal
+    if kept_output(module, statement):
+        reason = "it prints or logs, and other code may keep that output"
+        return Refusal(Cause.SIDE_EFFECT, reason, "get the value without printing")
     here = Site(module, statement)
     does_io = effects_of(module, statement) & {Effect.READS, Effect.CONNECTS}
     if (does_io or reads_environment(module, statement)) and (change := later_process_change(here)):

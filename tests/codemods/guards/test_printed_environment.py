@@ -106,3 +106,43 @@ def test_a_list_of_steps_counts_where_the_root_is_the_dag_folder(command, is_fix
     top = f"from airflow.operators.bash import BashOperator\n{SECRET}\n{bash('input()')}"
     files = {"flow.py": flow(top, "print(KEY)"), "steps/a.yml": f"command: {command}\n"}
     assert bool(golden.fix(files, Settings(rules=RULES)).changes) == is_fixed
+
+
+def in_a_task(body):
+    """For a file that runs no shell."""
+    imports = "import glob, os, posix, psutil\nfrom pathlib import Path\nfrom os import environb\n"
+    result = outcome(f"{imports}{SECRET}\n@task\ndef show():\n    {body}\nshow()", "print(KEY)")
+    return "fixed" if result.changes else " ".join(causes(result))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "print(Path('/proc/self/environ').read_text())",
+        "with open(f'/proc/{os.getpid()}/environ') as file: print(file.read())",
+        "print((Path('/proc') / 'self' / 'environ').read_bytes())",
+        "for name in glob.glob('/proc/self/*'): print(open(name).read())",
+        "for key, value in psutil.Process().environ().items(): print(key, value)",
+        "print(psutil.Process().as_dict())",
+        "print([each.info for each in psutil.process_iter([])])",
+        "print(os.environb)",
+        "print(environb)",
+        "print(posix.environ)",
+        "print(getattr(os, 'environ'))",
+    ],
+)
+def test_python_has_other_ways_to_the_whole_environment(body):
+    assert in_a_task(body) == "masks-secret"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "print(Path('/proc/meminfo').read_text())",
+        "print(len(Path('/proc/self/environ').read_text()))",
+        "print(psutil.Process().environ()['HOME'], psutil.Process().memory_info())",
+        "print(environb[b'HOME'], 'the environ is fine')",
+    ],
+)
+def test_a_part_of_it_shows_no_secret(body):
+    assert in_a_task(body) == "fixed"

@@ -280,3 +280,31 @@ def test_a_client_still_holds_the_secret(body):
 )
 def test_a_login_and_a_plain_request_keep_the_secret_in_the_task(body):
     assert verdict(CLIENTS, body) == "fixed"
+
+
+BACKENDS = """import boto3, requests, vendor
+from airflow.configuration import ensure_secrets_loaded
+from airflow.secrets.environment_variables import EnvironmentVariablesBackend
+from airflow.utils.log.secrets_masker import mask_secret
+NAME = "api_key"
+"""
+
+
+@pytest.mark.parametrize(
+    ("look_up", "body", "is_shown"),
+    [
+        (SECRET, "for each in ensure_secrets_loaded(): print(each.get_variable('api_key'))", True),
+        (SECRET, "print(EnvironmentVariablesBackend().get_variable(input()))", True),
+        (CONNECTION, "print(ensure_secrets_loaded()[0].get_conn_value('db'))", True),
+        (SECRET, "print(vendor.store().fetch(NAME))", True),
+        (SECRET, "print(boto3.client('ssm').get_parameter(Name='/airflow/variables/api_key'))", True),
+        (SECRET, "print(requests.get(f'{vendor.URL}/api/v1/variables/api_key').text)", True),
+        (SECRET, "print(len(ensure_secrets_loaded()))", False),
+        (SECRET, "print(vendor.store().fetch('zone'), NAME)", False),
+        (SECRET, "print(bool(vendor.store().fetch(NAME)))", False),
+        (SECRET, "mask_secret('abc')", False),
+    ],
+)
+def test_a_secrets_backend_masks_nothing_that_it_gives(look_up, body, is_shown):
+    found = verdict(f"{BACKENDS}{look_up}\n{other_task(body)}", "print(KEY)")
+    assert found == ("masks-secret" if is_shown else "fixed")

@@ -1,25 +1,23 @@
 """Copies of a secret that a task gets in a way that masks nothing, so that even its own log may show them.
 
 A child process registers what it fetches for itself alone, while the task logs its output. The environment
-may hold any Variable or connection.
+and a secrets backend may hold any Variable or connection.
 """
 
 from __future__ import annotations
 
-import ast
+from collections.abc import Iterable
 
-from dagfix_codemods.analysis.effects.environment import environment_key
+from dagfix_codemods.analysis.effects.backend_reads import BACKEND_WORDS, backends_used, calls_given_key
 from dagfix_codemods.analysis.effects.lookups import Lookup, lookup
 from dagfix_codemods.analysis.effects.other_fetches import FETCHING_WORDS, keys_of
 from dagfix_codemods.analysis.effects.secrecy import Secrecy, secrecy
 from dagfix_codemods.analysis.effects.secrets import leak
+from dagfix_codemods.analysis.effects.whole_environment import ENVIRONMENT_WORDS, whole_environment
 from dagfix_codemods.analysis.index.project import Module, Site, holds_any, remembered
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.named_scripts import scripts_named_by
-from dagfix_codemods.analysis.values.steps import To, steps
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
-
-_KEYED = ("get", "setdefault", "pop", "update")
 
 
 def unmasked_copy(site: Site, found: Lookup, parsed: Module) -> Site | None:
@@ -30,7 +28,31 @@ def unmasked_copy(site: Site, found: Lookup, parsed: Module) -> Site | None:
             held = secrecy(call.module, made) or Secrecy.WHOLE
             if escape := leak([call], held, is_masked=False):
                 return escape
-    return _environment_shown(parsed)
+    return _backend_shown(parsed, () if found.is_connection else keys) or _environment_shown(parsed)
+
+
+def _backend_shown(module: Module, keys: Iterable[str]) -> Site | None:
+    """Where a task may show what it gets from a secrets backend, or from any call that is given a key."""
+    project, paths = module.project, _files_run(module)
+    for home in project.live_modules(p for p in paths if project.text_fact(p, holds_any, BACKEND_WORDS)):
+        if escape := leak(backends_used(home), Secrecy.WHOLE, is_masked=False):
+            return escape
+    for key in (each for each in keys if each and UNKNOWN not in each):
+        for home in project.live_modules(path for path in paths if key in project.text(path)):
+            if escape := _answer_shown(home, key):
+                return escape
+    return None
+
+
+@remembered
+def _answer_shown(module: Module, key: str) -> Site | None:
+    return leak(calls_given_key(module, key), Secrecy.WHOLE, is_masked=False)
+
+
+@remembered
+def _files_run(module: Module) -> list[str]:
+    """The files whose code may run in a task that loads this one, or in a script that the task starts."""
+    return sorted(_run_as_scripts(module).union(live_companions(module)))
 
 
 @remembered
@@ -78,26 +100,11 @@ def live_companions(module: Module) -> list[str]:
 @remembered
 def _environment_shown(module: Module) -> Site | None:
     project, run = module.project, _run_as_scripts(module)
-    paths = sorted(run.union(live_companions(module)))
-    suspects = project.live_modules(p for p in paths if project.text_fact(p, holds_any, ("environ",)))
+    paths = (path for path in _files_run(module) if project.text_fact(path, holds_any, ENVIRONMENT_WORDS))
+    suspects = project.live_modules(paths)
     return next(filter(None, (_shows_environment(each, each.path in run) for each in suspects)), None)
 
 
 @remembered
 def _shows_environment(module: Module, is_script: bool) -> Site | None:
-    return leak(_whole_environment(module, is_script), Secrecy.WHOLE, is_masked=False)
-
-
-def _whole_environment(module: Module, is_script: bool) -> list[Site]:
-    """Each use of `os.environ` that may take every value. With one, a computed key may be any name too."""
-    whole, by_computed_key = [], []
-    for node in module.outside_names(("os.environ.", "os.getenv.")):
-        name, step = module.qualified(node), steps(module, node)[0]
-        if name not in ("os.environ", "os.getenv") or not (is_script or when(module, node) & ~When.OUTSIDE):
-            continue
-        is_keyed = step.to in (To.ITEM, To.OVERWRITTEN, To.CALLED) or step.name in _KEYED
-        if not is_keyed and name == "os.environ" and not isinstance(step.node, ast.Compare):
-            whole.append(Site(module, node))
-        elif is_keyed and step.to is not To.OVERWRITTEN and UNKNOWN in environment_key(module, node):
-            by_computed_key.append(Site(module, step.node))
-    return whole and [*whole, *by_computed_key]
+    return leak(whole_environment(module, is_script), Secrecy.WHOLE, is_masked=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from posixpath import basename
 
 from dagfix_codemods.analysis.index.project import Project
 
@@ -44,4 +45,7 @@ def possible_templates(project: Project) -> Iterator[tuple[str, str]]:
 
 def possible_commands(project: Project) -> Iterator[tuple[str, str]]:
     """Each file that may hold a command or a piece of Python, with its text. Prose and tables hold none."""
-    return project.attachments(("",), lambda path: not path.endswith(_NO_COMMANDS))
+    for path, text in project.attachments(("",), lambda path: not path.endswith(_NO_COMMANDS)):
+        name = basename(path)
+        if "." in name or name.endswith("file") or text.startswith("#!"):  # a Makefile, but no README
+            yield path, text

@@ -383,18 +383,18 @@ def test_code_may_find_the_wrapper_among_a_tasks_attributes():
     assert not wraps(bottom="for t in dag.tasks: t.doc_md = str(vars(t))")
 
 
-TREE = "ast.parse(Path('dags/flow.py').read_text())"
+TREE = "ast.parse(Path('dags/{}.py').read_text())"
 
 
-@pytest.mark.parametrize(("kind", "is_fixed"), [("FunctionDef", False), ("Global", True)])
-def test_a_test_may_count_the_functions_that_an_accessor_joins(kind, is_fixed):
+@pytest.mark.parametrize(("file", "is_fixed"), [("flow", False), ("other", True)])
+def test_a_test_may_count_the_functions_that_an_accessor_joins(file, is_fixed):
     top = "ZONE = Variable.get('zone')\ndef zone():\n    return ZONE\n@task\ndef work():\n    zone(), zone()"
-    test = f"assert list(map(type, ast.walk({TREE}))).count(ast.{kind}) < 3"
+    test = f"assert list(map(type, ast.walk({TREE.format(file)}))).count(ast.FunctionDef) < 3"
     assert bool(changes("top-level-variable", "work()", top, test=test)) is is_fixed
 
 
-@pytest.mark.parametrize(("kind", "is_fixed"), [("Import", False), ("Global", True)])
-def test_a_test_may_forbid_an_import_in_a_function(kind, is_fixed):
+@pytest.mark.parametrize(("file", "is_fixed"), [("flow", False), ("other", True)])
+def test_a_test_may_forbid_an_import_in_a_function(file, is_fixed):
     top = "import pandas\n@task\ndef work():\n    pandas.DataFrame()"
-    test = f"assert not any(n.col_offset for n in ast.walk({TREE}) if type(n) is ast.{kind})"
+    test = f"assert not any(n.col_offset for n in ast.walk({TREE.format(file)}) if type(n) is ast.Import)"
     assert bool(changes("heavy-import", "work()", top, test=test)) is is_fixed

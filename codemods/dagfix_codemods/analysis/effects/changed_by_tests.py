@@ -6,7 +6,7 @@ A test's change counts unless it is known to hold at both times, or to be of not
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from dagfix_codemods.analysis.effects.suite_changes import STORED_DATA, Change, changes_in, writes_in
@@ -14,7 +14,7 @@ from dagfix_codemods.analysis.effects.suite_set_up import set_after_loading
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.uses.fakes import runs_at_start
-from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
+from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_near, tests_reaching
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
 from dagfix_codemods.analysis.uses.supplied_values import is_watched, spans_each_test
 from dagfix_codemods.analysis.uses.watched_mocks import is_mock_watched
@@ -59,6 +59,20 @@ def change_in_the_way(
     late = (each.site for each, test in set_after_loading(module).items() if matters(test, each))
     site = next(late, None)
     return site if site and any(map(gets_there, tests_reaching(module.project, path, ""))) else None
+
+
+def instrument_in_the_way(
+    module: Module, places: Sequence[Site] | None = None, *, logs: bool = False
+) -> str | None:
+    """Where a test may measure a file's code, or these `places` in it, and so notice work that moves there.
+
+    If the work `logs`, a test may also miss its output while the file loads.
+    """
+    if not tests_near(module.project, module.path):
+        return None
+    from dagfix_codemods.analysis.effects.instruments import instrument_on, load_listener  # few have tests
+
+    return instrument_on(module, places) or (load_listener(module) if logs else None)
 
 
 @remembered

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from dagfix_codemods.analysis.effects.changed_by_tests import change_in_the_way
+from dagfix_codemods.analysis.effects.changed_by_tests import change_in_the_way, instrument_in_the_way
 from dagfix_codemods.analysis.effects.environment import READS_ENVIRONMENT, environment_key
 from dagfix_codemods.analysis.effects.execution import calls_made, effects_of, functions_reached, lookups_made
 from dagfix_codemods.analysis.effects.lookups import direct_lookup
@@ -58,8 +58,16 @@ _SUPPLIED = ("AIRFLOW_VAR_", "AIRFLOW_CONN_")
 
 @remembered
 def changed_by_test(module: Module, code: ast.AST) -> Refusal | None:
-    """Why code cannot run later than it does: a test may change something that it depends on."""
-    return _refusal(module, code, importing_makes(Site(module, code)))
+    """Why code cannot run later than it does: a test may change what it depends on, or measure it."""
+    loaded = importing_makes(Site(module, code))
+    return _refusal(module, code, loaded) or _measured(module, code, loaded)
+
+
+def _measured(module: Module, code: ast.AST, loaded: list[Module]) -> Refusal | None:
+    places = (instrument_in_the_way(each, logs=Effect.LOGS in effects_of(module, code)) for each in loaded)
+    place = next(filter(None, places), None)
+    reason = f"{place} may measure the code under test or read its output, and so notice when this runs"
+    return Refusal(Cause.PATCHED, reason, "move it by hand, and run that test") if place else None
 
 
 def changed_between_calls(module: Module, code: ast.AST) -> Refusal | None:

@@ -11,17 +11,18 @@ from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Package, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Scope
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.dotted_names import data_naming, string_naming
 from dagfix_codemods.analysis.uses.dynamic_imports import loader_taking, loaders_of
 from dagfix_codemods.analysis.uses.embedded_imports import embedded_import
 from dagfix_codemods.analysis.uses.fakes import faked_by_test
-from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.listed_names import listed_by_test
 from dagfix_codemods.analysis.uses.named_modules import named_to_unknown_code
 from dagfix_codemods.analysis.uses.patches import taken_by_test
 from dagfix_codemods.analysis.uses.public_modules import is_public
 from dagfix_codemods.analysis.uses.string_names import frame_reader, text_naming
+from dagfix_codemods.analysis.uses.stub_files import stub_of
 from dagfix_codemods.analysis.uses.unindexed import unindexed_uses
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.model import Refusal
@@ -92,9 +93,9 @@ def sees_new_name(module: Module, name: str, scope: Scope) -> Refusal | None:
     place = dynamic and f"{path}:{dynamic.lineno}"
     if not place and scope is module.scopes.top:
         whole = project.fact(("module as a value", path), partial(_used_as_value, project, path))
-        place = whole or listed_by_test(module, name) or code_checker(project, path)
+        place = whole or listed_by_test(module, name)
     reason = f"{place} may list the names here, and would find a new one"
-    return Refusal(Cause.DYNAMIC_ACCESS, reason, _NAME_IT) if place else None
+    return Refusal(Cause.DYNAMIC_ACCESS, reason, _NAME_IT) if place else checked_as_text(module)
 
 
 def exposures_to_tests(homes: list[tuple[Module, str, Scope]]) -> Iterator[Refusal]:
@@ -105,6 +106,9 @@ def exposures_to_tests(homes: list[tuple[Module, str, Scope]]) -> Iterator[Refus
         ):
             step = "patch the name where it is defined, or import it directly"
             yield Refusal(Cause.PATCHED, f"{test} patches or loads it by name", step)
+        if scope is module.scopes.top and (stub := stub_of(module, name)):
+            reason = f"{stub} may stand in for {module.path} in the tests"
+            yield Refusal(Cause.PATCHED, reason, "change both files by hand")
     module, name, scope = homes[0]
     yield from filter(None, [seen_by_doctest(module)])
     symbol = scope.symbols.get(name)

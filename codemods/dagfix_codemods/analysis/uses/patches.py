@@ -47,7 +47,7 @@ from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.watched_mocks import patches_of
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.kinds import call_does
-from dagfix_codemods.analysis.values.text import UNKNOWN
+from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.libraries.calls import FILE_READ
 from dagfix_codemods.libraries.loaders import LOADER_WORDS
 from dagfix_codemods.regex import regex
@@ -83,6 +83,31 @@ def taken_by_test(module: Module, name: str, ignoring: Container[str] = ()) -> s
     return next(
         (test.path for test in building if test.select(_file_reads)), None
     )  # a file may hold any name
+
+
+@remembered
+def replaced_by_test(holder: Module, name: str) -> str | None:
+    """A test that may put another object in the place of a module that a file has under this name."""
+    project = holder.project
+    for user in filter(None, map(project.module_or_none, suite_files_spelling(project, name))):
+        if not any(_may_concern(holder, test) for test in tests_using(project, user.path)):
+            continue
+        stores = (node for node in user.scopes.attributes.get(name, ()) if type(node.ctx) is not ast.Load)
+        if (
+            any(Package(stem(holder.path)) in user.meanings(node.value) for node in stores)
+            or _patches(user, holder, name, as_a_whole=True)
+            or _sets_through_function(user, name)
+            or (reads_computed_names(user) and name in strings(user))
+        ):
+            return user.path
+    for test in _computing_a_target(holder):
+        targets = (patch_targets(home)[node].rpartition(".") for home, node in patches_of(test))
+        for owner, _, last in targets:
+            if may_equal(last, name) and (
+                not owner or owner.endswith(UNKNOWN) or ends_in_module(owner, holder)
+            ):
+                return test.path
+    return None
 
 
 @remembered
@@ -189,10 +214,14 @@ def _stands_in(test: Module, last: str) -> bool:
     return False
 
 
-def _patches(test: Module, module: Module, name: str) -> bool:
-    """Whether a test patches a module's name, by `patch`, `patch.object`, `patch.multiple` or assignment."""
+def _patches(test: Module, module: Module, name: str, *, as_a_whole: bool = False) -> bool:
+    """Whether a test patches a module's name, by `patch`, `patch.object`, `patch.multiple` or assignment.
+
+    A patch of one of its members counts too, unless it must be replaced `as_a_whole`.
+    """
     is_named = mentions(test, module_names(module.project, module.path))
-    if is_named and any(names_member(each, module, name) for each in dotted_strings(test)):
+    targets = (each for each in dotted_strings(test) if not as_a_whole or each.endswith(f".{name}"))
+    if is_named and any(names_member(each, module, name) for each in targets):
         return True
     stores = (node for node in unresolved_attributes(test, name) if not isinstance(node.ctx, ast.Load))
     if is_named and not all(is_self(test, node.value) for node in stores):

@@ -81,7 +81,7 @@ class ProjectTest:
 
     @cached_property
     def bags(self) -> list[Site]:
-        return self.select(_bags_made)
+        return self.select(bags_made)
 
     @cached_property
     def loaders(self) -> dict[Site, DynamicImport]:
@@ -211,15 +211,19 @@ def tests_reaching(
     project: Project, path: str, *words: str, among: Container[str] | None = None
 ) -> Iterator[ProjectTest]:
     """The tests that may load a file, of those whose text or whose fixtures' holds one of the words."""
-    for test in project.fact(("tests near", path), partial(_tests_near, project, path)):
+    for test in tests_near(project, path):
         if (among is None or test in among) and mentioned_by_test(project, test, *words):
             found = project_test(project, test)
             if found and found.loads_of(path):
                 yield found
 
 
-def _tests_near(project: Project, path: str) -> list[str]:
+def tests_near(project: Project, path: str) -> list[str]:
     """The tests that import a file, or whose text shows that they may load any."""
+    return project.fact(("tests near", path), partial(_tests_near, project, path))
+
+
+def _tests_near(project: Project, path: str) -> list[str]:
     above, loading = project.imports.dependents(path), tests_mentioning(project, *_LOADING_WORDS)
     return [
         test for test in _tests(project) if test in loading or not above.isdisjoint(_support(project, test))
@@ -338,7 +342,7 @@ def _is_used(module: Module, statement: ast.stmt, words: set[str]) -> bool:
     return any(argument(each, "autouse") or argument(each, "name") for each in options)
 
 
-def _bags_made(module: Module) -> list[ast.expr]:
+def bags_made(module: Module) -> list[ast.expr]:
     return [
         call
         for name, calls in module.calls_by_name.items()

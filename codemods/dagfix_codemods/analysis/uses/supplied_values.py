@@ -9,9 +9,9 @@ from dagfix_codemods.analysis.index.calls import argument, is_self, last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
 from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
 from dagfix_codemods.analysis.uses.fakes import is_set_for_good, runs_at_start
-from dagfix_codemods.analysis.uses.listed_files import searching_test
 from dagfix_codemods.analysis.uses.project_tests import (
     PYTEST_FIXTURES,
     ProjectTest,
@@ -31,8 +31,6 @@ _PREFIXES = ("AIRFLOW_VAR_", "AIRFLOW_CONN_")
 _SOURCES = ("Variable", "BaseHook", "get_connection", "get_variable")
 _WORDS = (*_PREFIXES, *_SOURCES, "environ", "setenv")
 _SOURCE_PATH = rf"(?:\w+\.)+(?:{'|'.join(_SOURCES)})[\w.]*"
-#: How a template's look-up starts, plainly and in a pattern.
-_IN_TEMPLATES = ("var.value", "var.json", "conn.", "var\\.", "conn\\.", "{{", "\\{\\{")
 _SET = "airflow.Variable.set"
 _WATCHES = ("raises", "assertRaises", "assert_called", "assert_any_call", "assert_has_calls", "call_")
 _EXPECTS_FAILURE = ("xfail", "expectedFailure")
@@ -51,19 +49,14 @@ def patched_lookup(site: Site) -> Refusal | None:
 def supplied_by_test(lookup: Site) -> Refusal | None:
     """Why a look-up cannot be made later: a test may run the code with other values than it loads it with."""
     tests = (_test_of_a_later_lookup(module) for module in importing_makes(lookup))
-    return patched_lookup(lookup) or _refusal(next(filter(None, tests), None)) or _searched_for(lookup.module)
-
-
-@remembered
-def _searched_for(module: Module) -> Refusal | None:
-    test = searching_test(module.project, module.path, (*_SOURCES, *_IN_TEMPLATES))
-    reason = f"{test} may search this file's text for its look-ups"
-    return Refusal(Cause.PATCHED, reason, "change the look-up and that test by hand") if test else None
+    return (
+        patched_lookup(lookup) or _refusal(next(filter(None, tests), None)) or checked_as_text(lookup.module)
+    )
 
 
 def varied_by_test(module: Module) -> Refusal | None:
     """Why a module's look-ups cannot be cached for the life of a process."""
-    return _refusal(_test_of_a_cache(module))
+    return _refusal(_test_of_a_cache(module)) or checked_as_text(module)
 
 
 def varied_after_loading(module: Module) -> Refusal | None:

@@ -75,6 +75,7 @@ def _target(module: Module, call: ast.Call) -> str:
     if (is_variant and name == "dict") or (is_method and name in ("setitem", "delitem")):
         target = argument(call, "in_dict" if is_variant else "dic", 0)
         return _named(module, target) if target else UNKNOWN
+    is_variant |= is_method and name == "spy"
     if not (is_variant or (is_method and name in ("setattr", "delattr"))):
         return ""
     target = call.args[0] if call.args else argument(call, "target")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from dagfix_codemods.analysis.index.calls import is_self, last_name
-from dagfix_codemods.analysis.index.project import Module, Project
+from dagfix_codemods.analysis.index.project import Module, Project, remembered
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.uses.project_tests import PYTEST_FIXTURES, suite_files
 from dagfix_codemods.analysis.uses.receivers import strings
@@ -38,7 +39,7 @@ _FIXTURE_NAMES = regex(r"def (?<!\wdef )(\w+)"), regex(r"""name=(?<!\wname=)["']
 
 def unknown_tools(module: Module) -> dict[ast.AST, str]:
     """Each use of such a tool in a file of the suite, with the dotted name of what it may replace."""
-    used = (*_packages_used(module), *_fixtures_used(module))
+    used = (*_packages_used(module), *outside_fixtures(module))
     return {
         node: NETWORK if name in _FAKE_SERVICES else UNKNOWN for node, name in used if name not in _UNDERSTOOD
     }
@@ -59,7 +60,8 @@ def _packages_used(module: Module) -> Iterator[tuple[ast.AST, str]]:
                 yield node, package
 
 
-def _fixtures_used(module: Module) -> Iterator[tuple[ast.AST, str]]:
+@remembered
+def outside_fixtures(module: Module) -> list[tuple[Any, str]]:
     """The fixtures that a file asks for, and that the suite does not define."""
     asked: list[tuple[ast.AST, str]] = [
         (arg, arg.arg) for node in module.scopes.of if isinstance(node, Def) for arg in _filled(module, node)
@@ -71,12 +73,10 @@ def _fixtures_used(module: Module) -> Iterator[tuple[ast.AST, str]]:
                 asked.append((node, text))
             elif _names_parameters(module, node):
                 given.update(re.findall(r"\w+", text))
-    for place, name in asked:
-        if name not in given and name not in _UNDERSTOOD and name not in _defined(module.project):
-            yield place, name
+    return [each for each in asked if each[1] not in given and each[1] not in suite_defines(module.project)]
 
 
-def _defined(project: Project) -> set[str]:
+def suite_defines(project: Project) -> set[str]:
     """The names that a fixture of the suite's own may have."""
     found = (
         project.text_fact(path, each.findall) for path in suite_files(project) for each in _FIXTURE_NAMES

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from dagfix_codemods.airflow.discovery import folders_above
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import (
     Module,
@@ -21,6 +22,8 @@ from dagfix_codemods.analysis.index.project import (
 from dagfix_codemods.analysis.index.scopes import Scope, Symbol
 from dagfix_codemods.analysis.uses.dotted_names import module_names
 from dagfix_codemods.analysis.uses.hidden_uses import exposures, exposures_to_tests
+from dagfix_codemods.analysis.uses.patches import replaced_by_test
+from dagfix_codemods.analysis.uses.project_tests import tests_near
 from dagfix_codemods.analysis.uses.star_imports import star_importers
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.model import Refusal
@@ -169,6 +172,23 @@ def _collect_attributes(module: Module, name: str, found: Uses) -> None:
                 found.hide(
                     Cause.PATCHED, f"{path}:{node.lineno} may replace it", "pass the value in as an argument"
                 )
+            elif found.with_tests and (test := _test_replacing(holder, node.value)):
+                reason = f"{test} replaces the module from which {path}:{node.lineno} takes it"
+                found.hide(Cause.PATCHED, reason, "have that test patch only the names that it needs")
+
+
+def _test_replacing(holder: Module, way: ast.expr) -> str | None:
+    """A test that replaces any link of the dotted name by which a file gets to a module."""
+    project = holder.project
+    if project.layout.is_test(holder.path) or not tests_near(project, holder.path):
+        return None
+    while isinstance(way, ast.Attribute):
+        files = (project.locator.file(m.place) for m in holder.meanings(way.value) if isinstance(m, Package))
+        for owner in project.live_modules(filter(None, files)):
+            if test := replaced_by_test(owner, way.attr):
+                return test
+        way = way.value
+    return replaced_by_test(holder, last_name(way))
 
 
 def _takers(project: Project, path: str) -> dict[str, list[str]]:

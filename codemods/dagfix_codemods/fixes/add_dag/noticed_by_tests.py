@@ -6,18 +6,27 @@ It cannot if each use of a DagBag, or of a module's namespace, is known to hold 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import partial
+from posixpath import basename
 
 from dagfix_codemods.analysis.dags.dags import Dag
+from dagfix_codemods.analysis.effects.instruments import unlisted_names
 from dagfix_codemods.analysis.index.calls import argument, callee, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.tree import walk
-from dagfix_codemods.analysis.uses.project_tests import project_test, tests_mentioning, tests_reaching
+from dagfix_codemods.analysis.uses.project_tests import (
+    bags_made,
+    project_test,
+    tests_mentioning,
+    tests_reaching,
+)
+from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
+from dagfix_codemods.analysis.uses.started_programs import programs_started
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.values.evaluate import known_text, resolve
-from dagfix_codemods.analysis.values.steps import At, Step, To, trace
+from dagfix_codemods.analysis.values.steps import At, Step, To, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 
 _LISTERS = ("builtins.vars", "builtins.dir", "inspect.getmembers")
@@ -61,7 +70,42 @@ def noticed_by_a_test(module: Module, dags: list[Dag]) -> Site | None:
             held = _Held.DAG
         for found in trace([At(*site, held)], partial(_advance, test.modules, dags)):
             return found
-    return None
+    return next(_other_loads(module), None)
+
+
+def _other_loads(module: Module) -> Iterator[Site]:
+    """Where a test may have the DAGs loaded out of its own sight: by a program, by Airflow or by a helper."""
+    project = module.project
+    for site, command in programs_started(project):
+        # A script may hold checks of its own, and fail by them.
+        only_loads = "airflow" in map(basename, command[:3]) or basename(command[-1]) == basename(module.path)
+        if not (only_loads and _must_only_succeed(*site)):
+            yield site
+    for test in filter(None, (project_test(project, path) for path in tests_mentioning(project, "airflow"))):
+        unlisted = test.select(unlisted_names)
+        yield from (site for site in unlisted if site.module.qualified(site.node).startswith("airflow."))
+    for helper in project.live_modules(project.containing("DagBag")):
+        if (bags := bags_made(helper)) and (tests := list(tests_reaching(project, helper.path, ""))):
+            places = [Site(helper, bag) for bag in bags]
+            yield from places if any(t.runs(helper.path) and may_reach(t, places) for t in tests) else ()
+
+
+def _must_only_succeed(module: Module, start: ast.Call) -> bool:
+    """Whether a test sends a program's output nowhere, and uses no more of its result than the status."""
+    if argument(start, "stdout") or any(mark in module.source.text_of(start) for mark in "|>"):
+        return False
+    step = steps(module, start)[0]
+    holders = next_holders(module, step, [module]) if step.to is not To.ATTRIBUTE else [Site(module, start)]
+    return holders is not None and all(
+        last_name(home.parents[node]) in ("returncode", "check_returncode") or _is_message(home, node)
+        for home, node in holders
+    )
+
+
+def _is_message(module: Module, node: ast.AST) -> bool:
+    return any(
+        isinstance(above, ast.Assert) and part is above.msg for above, part in _ancestors(module, node)
+    )
 
 
 def _namespaces(module: Module) -> list[ast.expr]:
@@ -126,7 +170,7 @@ def _advance(suite: list[Module], dags: list[Dag], at: At[_Held], step: Step) ->
 def _holds(at: At[_Held], dags: list[Dag]) -> bool:
     """Whether the code round a value only asks for something that the new DAG cannot take away."""
     module, node = at.site
-    if any(isinstance(above, ast.Assert) and part is above.msg for above, part in _ancestors(module, node)):
+    if _is_message(module, node):
         return True
     user = module.parents[node]
     if isinstance(user, ast.Call) and node in user.args:

@@ -22,6 +22,7 @@ from dagfix_codemods.analysis.timing.loading import (
 )
 from dagfix_codemods.analysis.timing.when import never_runs_in_airflow
 from dagfix_codemods.analysis.uses.attachments import DATA, attachment_matching
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.dynamic_imports import loaders_of
 from dagfix_codemods.analysis.values.evaluate import Value, resolve
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
@@ -51,6 +52,8 @@ def _appearing(module: Module, dags: list[Dag], title: str, *edits: Edit, unsafe
     if test := noticed_by_a_test(module, dags):
         note = f"{note}; check that the test at {test.seen_from(module)} still passes"
         return Fix(title, edits, unsafe=True, note=note)
+    if check := checked_as_text(module):
+        return Fix(title, edits, unsafe=True, note=f"{note}; {check.reason}")
     return Fix(title, edits, unsafe=unsafe, note=note)
 
 

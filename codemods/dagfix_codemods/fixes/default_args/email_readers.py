@@ -29,7 +29,13 @@ from dagfix_codemods.analysis.values.evaluate import Value, constant, known_text
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, steps, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
-from dagfix_codemods.fixes.templates.task_uses import own_tasks, read_of_whole, use_of_found_task
+from dagfix_codemods.fixes.templates.task_tests import tests_of_tasks
+from dagfix_codemods.fixes.templates.task_uses import (
+    own_tasks,
+    read_of_whole,
+    use_beyond_structure,
+    use_of_found_task,
+)
 from dagfix_codemods.libraries.calls import Effect, Kind
 from dagfix_codemods.libraries.import_costs import is_measured
 from dagfix_codemods.libraries.packages import is_standard
@@ -66,16 +72,14 @@ def email_reader(project: Project, paths: set[str]) -> str | None:
     for module in project.live_modules(sorted(paths)):
         if user := use_of_found_task(module) or read_of_whole(module, own_tasks):
             return f"{user.module.path}:{user.node.lineno}"
-    for test in (
-        test
-        for path in sorted(paths)
-        for test in tests_reaching(project, path, *_WAYS, "Serializ", "getattr(")
-    ):
-        if test.keeps_serialized_dags:
-            return test.path
-        compared = test.select(partial(_compared_tasks, test.modules))
-        for module, node in (*test.select(_list_reads), *compared):
-            return f"{module.path}:{node.lineno}"
+    for module in project.live_modules(sorted(paths)):
+        for test in tests_of_tasks(module, *_WAYS, "Serializ", "getattr("):
+            if test.keeps_serialized_dags:
+                return test.path
+            compared = test.select(partial(_compared_tasks, test.modules))
+            reads = (*test.select(_list_reads), *compared)
+            if read := next(iter(reads), None) or use_beyond_structure(test, module):
+                return f"{read.module.path}:{read.node.lineno}"
     for path in sorted(paths):
         for test in tests_reaching(project, path, *_MAIL):
             if (fakes := test.select(_mail_fakes)) and test.runs(path):

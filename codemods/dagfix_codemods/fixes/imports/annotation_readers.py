@@ -28,7 +28,8 @@ from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.class_users import class_users, relatives
 from dagfix_codemods.analysis.timing.function_values import Caller, Role
 from dagfix_codemods.analysis.timing.when import builds_graph
-from dagfix_codemods.analysis.uses.project_tests import tests_reaching
+from dagfix_codemods.analysis.uses.project_tests import mentioned_by_test, tests_reaching
+from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
 from dagfix_codemods.analysis.values.containers import Keys
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.causes import Cause
@@ -42,6 +43,27 @@ _READS_ANNOTATIONS = (
     *("get_type_hints", "__annotations__", "get_annotations", "singledispatch"),
     *(".annotation", ".return_annotation"),
 )
+_DESCRIBERS = ("inspect.", "annotationlib.", "pydoc.", "builtins.help.")
+_MAY_INSPECT = ("inspect", "annotationlib", "pydoc", "help(")
+_SHOW_NO_ANNOTATION = (
+    *(
+        f"inspect.{name}"
+        for name in ("is", "stack", "trace", "currentframe", "unwrap", "cleandoc", "Parameter.")
+    ),
+    *(
+        f"inspect.get{name}"
+        for name in ("source", "members", "module", "doc", "file", "frame", "outer", "mro")
+    ),
+    "pydoc.locate",
+)
+_GIVE_SIGNATURE = ("inspect.signature", "inspect.getfullargspec")
+_TO_PARAMETERS = ("parameters", "values", "items", "get")
+#: The members of a signature or a parameter that give only names, kinds and defaults.
+_OF_NAMES = (
+    *("keys", "name", "kind", "default", "empty", "bind", "bind_partial"),
+    *("args", "varargs", "varkw", "defaults", "kwonlyargs", "kwonlydefaults"),
+)
+_TAKE_KEYS = tuple(f"builtins.{name}" for name in ("list", "set", "tuple", "sorted", "len"))
 #: How a plugin or a policy, which imports no DAG file, gets at a task's function.
 _TAKES_CALLABLE = regex(r"python_callable\b(?!\s*=[^=])")
 #: The standard library's modules that look into a function, or pass it on to code that may.
@@ -108,16 +130,55 @@ def _possible_readers(module: Module, annotation: Annotation) -> Iterator[str]:
 def _inspectors(module: Module) -> list[str]:
     """The files that read annotations, and may get at this one's functions by an import or through a task."""
     project = module.project
-    inspectors = project.containing(*_READS_ANNOTATIONS)
+    inspectors = project.containing(*_READS_ANNOTATIONS, *_MAY_INSPECT)
     if not inspectors:
         return []
     users = {module.path, *project.search(_TAKES_CALLABLE, _TAKES_CALLABLE.search)}
-    near = [
-        path
-        for path in inspectors
-        if not project.layout.is_test(path) and any(project.imports.meet(path, user) for user in users)
+    near = (path for path in inspectors if any(project.imports.meet(path, user) for user in users))
+    found = [m.path for m in project.live_modules(near) if mentions(m, _READS_ANNOTATIONS) or _inspections(m)]
+    for test in tests_reaching(project, module.path, *_READS_ANNOTATIONS, *_MAY_INSPECT):
+        if mentioned_by_test(project, test.path, *_READS_ANNOTATIONS) or test.select(_inspections):
+            found.append(test.path)
+    return found
+
+
+@remembered
+def _inspections(module: Module) -> list[ast.expr]:
+    """The uses of Python's tools for describing a function, but for those known to show no annotation."""
+    names = (
+        node for node in module.outside_names(_DESCRIBERS) if type(module.parents[node]) is not ast.Attribute
+    )
+    return [
+        node
+        for node in names
+        if not module.qualified(node).startswith(_SHOW_NO_ANNOTATION)
+        and any(trace([At(module, node, None)], _follow_signature))
     ]
-    return near + [test.path for test in tests_reaching(project, module.path, *_READS_ANNOTATIONS)]
+
+
+def _follow_signature(at: At[None], step: Step) -> Iterable[At[None] | bool]:
+    """Takes one step with a signature, its parameters or one of them. True is a use that may show more."""
+    module = at.module
+    match step:
+        case Step(To.ATTRIBUTE | To.METHOD, part, name):
+            return [] if name in _OF_NAMES else [name not in _TO_PARAMETERS or at.on(part)]
+        case Step(To.CALLED, ast.Call(func) as call):
+            return [module.qualified(func) not in _GIVE_SIGNATURE or at.on(call)]
+        case Step(To.ITEM, part):
+            return [isinstance(at.node, ast.Call) or at.on(part)]
+        case Step(To.TESTED, test):
+            return [not isinstance(each, (ast.In, ast.NotIn)) for each in getattr(test, "ops", ())]
+        case Step(To.ARGUMENT, ast.Call(func)) if last_name(at.node) == "parameters":
+            return [
+                module.qualified(func) not in _TAKE_KEYS
+                and last_name(func) not in ("assertIn", "assertNotIn")
+            ]
+        case Step(To.LOOPED) if last_name(at.node) == "parameters":
+            return []
+        case Step(To.LOOPED, ast.Tuple([_, target])):  # the first is the name
+            return [At(*each, None) for each in reads_of_target(module, target, [module])]
+    holders = None if step.to is To.RETURNED else next_holders(module, step, [module])
+    return [True] if holders is None else [At(*each, None) for each in holders]
 
 
 def _taker(use: Site, viewer: Module) -> str:

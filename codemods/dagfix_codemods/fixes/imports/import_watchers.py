@@ -1,6 +1,6 @@
 """Code that can tell when an import runs, without using what it imports.
 
-An import enters modules in `sys.modules`, takes time, and may give warnings. It can move only if nothing is
+An import enters modules in `sys.modules`, and may give warnings. It can move only if nothing is
 seen to depend on that.
 """
 
@@ -30,8 +30,6 @@ _WRITES_TABLE = ("pop", "setdefault", "update")
 #: The filters under which a warning is at most printed.
 _ONLY_PRINT = ("ignore", "default", "always", "all", "module", "once")
 _FILTERS = ("simplefilter", "filterwarnings")
-_CLOCKS = ("time.time", "time.perf_counter", "time.monotonic", "time.process_time")
-_TIMERS = ("import time", ", time", "from time")
 _MAY_WATCH = regex(
     r"""(?:simplefilter|filterwarnings)\b(?!\(\s*(?:action=)?["']ignore)|catch_warnings\([^)]"""
 )
@@ -101,34 +99,6 @@ def warning_watcher(statement: Site, homes: list[Site]) -> Site | None:
         if (sites := test.select(_watchers)) and test.runs(module.path) and may_reach(test, homes):
             return sites[0]
     return None
-
-
-def timing_test(module: Module, homes: list[Site]) -> str | None:
-    """A test that times code in which the import would run. One that times the file's loading only gains."""
-    for test in tests_reaching(module.project, module.path, *_TIMERS):
-        loaders = {home.scopes.function(load) for home, load in test.loads_of(module.path)}
-        timed = [
-            site for site in test.select(_timings) if site.module.scopes.function(site.node) not in loaders
-        ]
-        if timed and test.runs(module.path) and may_reach(test, homes):
-            return test.path
-    return None
-
-
-@remembered
-def _timings(module: Module) -> list[ast.expr]:
-    """The differences of two reads of the clock, and the uses of `timeit`."""
-
-    def is_time(node: ast.expr) -> bool:
-        symbol = module.scopes.symbol_of.get(node)
-        values = map(module.assigned_to, symbol.bindings) if symbol else [node]
-        return any(type(v) is ast.Call and module.qualified(v.func).startswith(_CLOCKS) for v in values)
-
-    differences = (each for each in module.scopes.nodes[ast.BinOp] if isinstance(each.op, ast.Sub))
-    return [
-        *(d for d in differences if is_time(d.left) and is_time(d.right)),
-        *module.outside_names("timeit."),
-    ]
 
 
 def _may_watch(text: str) -> bool:

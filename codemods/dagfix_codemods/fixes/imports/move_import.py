@@ -8,6 +8,7 @@ from functools import cached_property
 
 from dagfix_codemods.airflow.names import ISOLATION_WORDS
 from dagfix_codemods.analysis.cost.imports import import_of
+from dagfix_codemods.analysis.effects.changed_by_tests import instrument_in_the_way
 from dagfix_codemods.analysis.effects.parse_work import parse_time_work
 from dagfix_codemods.analysis.index.annotations import (
     Annotation,
@@ -28,7 +29,7 @@ from dagfix_codemods.analysis.timing.loading import (
 )
 from dagfix_codemods.analysis.timing.parse_calls import place_of, runs_on_import, runs_while_parsing
 from dagfix_codemods.analysis.timing.when import builds_graph, never_runs_in_airflow
-from dagfix_codemods.analysis.uses.listed_files import import_checker
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import AddWrapper, Body, Edit, MakeProperty, Replace
@@ -41,7 +42,7 @@ from dagfix_codemods.fixes.imports.import_effects import (
     task_callable,
     user_of_registered_name,
 )
-from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, timing_test, warning_watcher
+from dagfix_codemods.fixes.imports.import_watchers import module_table_reader, warning_watcher
 from dagfix_codemods.fixes.imports.process_state import (
     environment_set_later,
     patch_in_the_way,
@@ -151,14 +152,12 @@ class _Move:
         if reader := module_table_reader(module, [name for name in names if not is_standard(name)], leaving):
             reason = f"{reader.seen_from(module)} reads `sys.modules`, and may expect the package there"
             yield Refusal(Cause.DYNAMIC_ACCESS, reason, "import it where it is needed")
+        yield from filter(None, [checked_as_text(module)])
         if not (self.functions or any(self.places) or self.is_wrapped):
             return
         if any(project.layout.dag_folder(path) is not None for path in leaving) and zipping_file(project):
             reason = f"{zipping_file(project)} may pack the DAGs into a zip, from which a task cannot import"
             yield Refusal(Cause.CONDITIONAL_IMPORT, reason, "move the slow import within that module")
-        if test := import_checker(project, module.path):
-            reason = f"{test} checks the imports in this file's text"
-            yield Refusal(Cause.PATCHED, reason, "have that test allow an import in a function")
         heavy = [
             each for each in (*self.imports, *inner) if each.parts and not each.name.startswith("airflow.")
         ]
@@ -179,8 +178,8 @@ class _Move:
             module, None if has_unmeasured(parts) else milliseconds(parts), homes
         ):
             self.doubt = f"check that the timeout at {timeout.seen_from(module)} leaves time for the import"
-        if heavy and (test := timing_test(module, homes)):
-            self.doubt = f"check that {test}, which times code, leaves time for the import"
+        if (heavy or helpers) and (place := instrument_in_the_way(module, homes)):
+            self.doubt = f"check that {place}, which may measure the code under test, allows for the import"
         packages = [
             *(each.name for each in heavy),
             *(name for name in names if not is_standard(name) and not name.startswith("airflow.")),

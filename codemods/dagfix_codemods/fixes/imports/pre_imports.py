@@ -28,7 +28,7 @@ from dagfix_codemods.analysis.index.project import Module, Project, Site
 from dagfix_codemods.analysis.index.suppress import is_wanted
 from dagfix_codemods.analysis.timing.loading import dag_files_loading
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
-from dagfix_codemods.analysis.uses.listed_files import is_text_checked
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.project_tests import tests_reaching
 from dagfix_codemods.analysis.values.steps import To, steps
 from dagfix_codemods.edits import AddBlock
@@ -284,7 +284,7 @@ def _host(module: Module) -> str | None:
         host = project.module_or_none(path) if may_host else None
         if host is None or not _may_bind_airflow(host):
             continue
-        if not any(tests_reaching(project, path, "sys.modules")) and not is_text_checked(project, path):
+        if not any(tests_reaching(project, path, "sys.modules")) and not checked_as_text(host):
             return path
     return None
 

@@ -18,9 +18,9 @@ from dagfix_codemods.analysis.index.calls import argument, has_unpacked_argument
 from dagfix_codemods.analysis.index.project import Module, remembered
 from dagfix_codemods.analysis.index.scopes import Symbol
 from dagfix_codemods.analysis.index.tree import running
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.hidden_uses import sees_new_name
 from dagfix_codemods.analysis.uses.jinja_reads import templates_reading
-from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads, files_reading, strings
 from dagfix_codemods.analysis.uses.uses import uses
@@ -103,7 +103,7 @@ def _wrapped(module: Module, symbol: Symbol, nodes: list[ast.expr]) -> list[Edit
     is_hidden = local in signature.arguments.replace("*", " ").replace(",", " ").replace("=", " ").split()
     if is_hidden or shares_line(source, source.span(statement)):
         return []
-    if code_checker(module.project, module.path) or any(_may_clash(module, n, signature) for n in nodes):
+    if checked_as_text(module) or any(_may_clash(module, n, signature) for n in nodes):
         return []
     if _may_be_inspected(module) or any(_may_be_replaced(module, n) for n in {name, last_name(nodes[0])}):
         return []

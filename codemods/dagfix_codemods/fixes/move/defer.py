@@ -20,7 +20,6 @@ from dagfix_codemods.analysis.index.scopes import Def, Symbol
 from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.when import When, when
-from dagfix_codemods.analysis.uses.listed_files import code_checker
 from dagfix_codemods.analysis.uses.project_tests import tests_mentioning, tests_reaching
 from dagfix_codemods.analysis.uses.receivers import attribute_reads
 from dagfix_codemods.analysis.uses.uses import uses
@@ -230,9 +229,6 @@ class _Planner:
         if name is None or cache is None or in_pattern or not all(is_placed(*site) for site in reads):
             reason = f"there is no clear way to write a function in place of `{symbol.name}`"
             raise Refused(Refusal(Cause.NAME_TAKEN, reason, "turn it into a cached function by hand"))
-        if test := code_checker(movable.module.project, movable.module.path):
-            reason = f"{test} looks for functions in the text of {movable.module.path}, which would gain one"
-            raise Refused(Refusal(Cause.PATCHED, reason, "fetch it in the task, and pass it as an argument"))
         done.edits += () if self._reuses_accessor(movable) else cache[1]
         early = early_calls(movable, name, reads, self.root.module)
         calls = {(call.path, call.into): call for call in early}

@@ -36,6 +36,7 @@ from dagfix_codemods.analysis.timing.error_handlers import handler_above
 from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.loading import policy_files
 from dagfix_codemods.analysis.timing.when import When, when
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.supplied_values import supplied_by_test
 from dagfix_codemods.analysis.values.kinds import call_does
 from dagfix_codemods.analysis.values.text import UNKNOWN
@@ -212,6 +213,7 @@ def _hazards(movable: Movable, viewer: Module, needed: bool) -> Iterator[Refusal
         yield from filter(None, [lookup_hazard(site, made, viewer, module)])
         yield from _lookup_hazards(movable, site, made, viewer)
     yield from filter(None, [changed_by_test(module, statement)])
+    yield from filter(None, map(checked_as_text, (module, *(site.module for site in movable.late))))
 
 
 def _check_made(movable: Movable, needed: bool) -> Site | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from posixpath import basename
 
 from dagfix_codemods.airflow.context import CALLABLE_ATTRIBUTES, TASK_FINDERS, TASK_LISTERS
@@ -36,11 +36,15 @@ _SEE_NO_TEMPLATE = HARMLESS_METHODS.union(CALLABLE_ATTRIBUTES, _REAL_RUNS, ["exe
 @remembered
 def any_field_reader(module: Module) -> str | None:
     """A test that may do more with one of a module's tasks than look at its structure, or really run it."""
-    attributes = (f".{name}" for name in (*TASK_FINDERS, *TASK_LISTERS, *_REAL_RUNS, "dags", "get_dag"))
-    words = (*attributes, basename(stem(module.path)), "patch", "modules")
     checks = (_calls_method, use_beyond_structure, _watches_operator, _runs_with_own_values)
-    tests = tests_reaching(module.project, module.path, *words)
+    tests = tests_of_tasks(module, "patch", "modules")
     return next((test.path for test in tests if any(check(test, module) for check in checks)), None)
+
+
+def tests_of_tasks(module: Module, *words: str) -> Iterator[ProjectTest]:
+    """The tests that load a module and may get at its tasks, or that hold one of the words."""
+    attributes = (f".{name}" for name in (*TASK_FINDERS, *TASK_LISTERS, *_REAL_RUNS, "dags", "get_dag"))
+    return tests_reaching(module.project, module.path, *attributes, basename(stem(module.path)), *words)
 
 
 def _runs_with_own_values(test: ProjectTest, module: Module) -> bool:

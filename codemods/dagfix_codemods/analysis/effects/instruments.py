@@ -9,6 +9,7 @@ import ast
 import re
 from collections.abc import Sequence
 from functools import partial
+from logging import Logger
 
 from dagfix_codemods.airflow.names import canonical, is_operator_name
 from dagfix_codemods.analysis.effects.readings import measures_time, reads_all_output
@@ -18,7 +19,7 @@ from dagfix_codemods.analysis.uses.attachments import RUNS_TESTS
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files, tests_reaching, tests_using
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
-from dagfix_codemods.analysis.uses.unknown_tools import outside_fixtures, suite_defines
+from dagfix_codemods.analysis.uses.unknown_tools import is_used_outside_tests, outside_fixtures, suite_defines
 from dagfix_codemods.analysis.values.evaluate import Value, constant
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
 from dagfix_codemods.libraries.blind_tools import (
@@ -37,8 +38,8 @@ _AMPLE_SECONDS = 60
 _MARK = "pytest.mark."
 _STREAMS = ("sys.stdout", "sys.stderr")
 _OUTPUT = (*_STREAMS, "logging.", "contextlib.redirect_")
-#: The methods of a logger that give no access to its records.
-_ONLY_SET_UP = ("setLevel", "getChild", "isEnabledFor")
+#: The methods of a logger, but for those that only set or ask for its level.
+_OF_LOGGERS = frozenset(dir(Logger)) - {"setLevel", "getEffectiveLevel", "isEnabledFor"}
 _IMPORTED = regex(r"(?:from +([\w.]+) +)?import +(\([^)]*|(?:\\\n|[^\n;#])*)")
 _PARAMETERS = regex(r"def \w+\(([^)]*)")
 _IN_PYTEST_SECTION = regex(r"""(?m)^\[[\w.:]*pytest[\w.]*\](?:\n(?!\[).*)*?\ntimeout *= *["']?([\d.]+)""")
@@ -83,9 +84,7 @@ def _covers_load(instrument: Site, test: ProjectTest, path: str) -> bool:
 @remembered
 def instruments_in(module: Module) -> list[ast.expr]:
     """What in a file of the suite may measure time, memory, calls or output."""
-    clocks = (
-        c for c in module.scopes.calls if (does := call_does(module, c)) and does.effect is Effect.CLOCK
-    )
+    clocks = (call for name, calls in module.calls_by_name.items() if _is_clock(name) for call in calls)
     fixtures = (
         node for node, name in outside_fixtures(module) if name not in (*BLIND_FIXTURES, *OUTPUT_FIXTURES)
     )
@@ -96,6 +95,10 @@ def instruments_in(module: Module) -> list[ast.expr]:
         *fixtures,
     ]
     return sorted(found, key=lambda node: node.lineno)
+
+
+def _is_clock(name: str) -> bool:
+    return (does := function_does(name)) is not None and does.effect is Effect.CLOCK
 
 
 @remembered
@@ -118,8 +121,7 @@ def _is_harmless(project: Project, name: str) -> bool:
     package = name.partition(".")[0]
     if package in ("airflow", "pytest") or is_known_package(package, project.settings):
         return False
-    users = project.containing(f"import {package}", f"from {package} ", f"from {package}.")
-    return is_operator_name(name) or not {*users} <= project.fact("suite", lambda: {*suite_files(project)})
+    return is_operator_name(name) or is_used_outside_tests(project, package)
 
 
 def _is_blind_mark(module: Module, mark: ast.expr, name: str) -> bool:
@@ -152,10 +154,9 @@ def _output_readers(module: Module) -> list[ast.expr]:
 
 def _taps_logs(module: Module, call: ast.Call) -> bool:
     name = last_name(call.func)
-    if name in OUTPUT_METHODS or not isinstance(call.func, ast.Attribute):
-        return name in OUTPUT_METHODS
-    is_of_logger = kind_of(module, call.func.value) is Kind.LOGGER
-    return is_of_logger and name not in _ONLY_SET_UP and call_does(module, call) is None
+    if name in _OF_LOGGERS and isinstance(call.func, ast.Attribute):
+        return kind_of(module, call.func.value) is Kind.LOGGER and call_does(module, call) is None
+    return name in OUTPUT_METHODS
 
 
 def _is_kept(module: Module, node: ast.expr) -> bool:
@@ -183,11 +184,20 @@ def _short_limit(project: Project) -> str | None:
 def _suspects(project: Project) -> set[str]:
     """The tests whose text does not show that they hold no instrument."""
     clocks = {f"{name.rpartition('.')[2].strip('*')}(" for name in names_with(Effect.CLOCK)}
-    words = (*sorted(clocks), *OUTPUT_METHODS, *_OUTPUT, "getLogger", "fixtures(", "fixturevalue(")
+    words = (
+        *sorted(clocks),
+        *OUTPUT_METHODS,
+        *_OUTPUT,
+        "getLogger",
+        "Handler",
+        "Filter",
+        "fixtures(",
+        "fixturevalue(",
+    )
     fixtures = suite_defines(project) | BLIND_FIXTURES | {"self", "cls"}
 
     def is_plain(path: str, name: str) -> bool:
-        if (does := function_does(name)) and does.effect is Effect.CLOCK:
+        if _is_clock(name):
             return False
         package = name.partition(".")[0]
         is_own = not package or (package != "airflow" and project.locator.find(path, package))

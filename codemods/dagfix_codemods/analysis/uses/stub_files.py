@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from posixpath import basename, dirname
 
 from dagfix_codemods.analysis.index.locate import stem
@@ -16,15 +18,24 @@ _GIVE_ANY_NAME = ("__getattr__", "import *", "globals()", "sys.modules")
 
 def stub_of(module: Module, name: str) -> str | None:
     """A namesake of a module that may give this name to the module's importers while the tests run."""
-    project, own = module.project, stem(module.path)
+    project = module.project
+    for path in project.fact(("stubs", module.path), lambda: list(_stubs(project, module.path))):
+        gives_it = name in project.text_fact(path, words_of) or holds_any(project.text(path), _GIVE_ANY_NAME)
+        if gives_it and _is_taken_from(module, name):
+            return path
+    return None
+
+
+def _stubs(project: Project, original: str) -> Iterator[str]:
+    own = stem(original)
     namesakes = (place for place in project.locator.places_named(basename(own)) if place != own)
     for path in filter(None, map(project.locator.file, namesakes)):
-        gives_it = name in project.text_fact(path, words_of) or holds_any(project.text(path), _GIVE_ANY_NAME)
-        if gives_it and tests_near(project, module.path) and _is_taken_from(module, name):
+        if project.layout.dag_folder(path) is None and tests_near(project, original):
             folder = _folder_for_path(stem(path), own)
-            if folder and project.layout.dag_folder(path) is None and _may_be_on_path(project, folder):
-                return path
-    return None
+            if folder and project.fact(
+                ("on the tests' path", folder), partial(_may_be_on_path, project, folder)
+            ):
+                yield path
 
 
 def _is_taken_from(module: Module, name: str) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from posixpath import basename
 
@@ -16,11 +16,18 @@ from dagfix_codemods.analysis.index.calls import argument, callee, last_name
 from dagfix_codemods.analysis.index.locate import stem
 from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, mentions, remembered
 from dagfix_codemods.analysis.index.tree import walk
+from dagfix_codemods.analysis.uses.folder_listings import LISTS_FILES
 from dagfix_codemods.analysis.uses.listed_files import listings_of
-from dagfix_codemods.analysis.uses.project_tests import ProjectTest, project_test, tests_mentioning
+from dagfix_codemods.analysis.uses.project_tests import (
+    ProjectTest,
+    mentioned_by_test,
+    project_test,
+    tests_mentioning,
+)
 from dagfix_codemods.analysis.uses.receivers import strings
 from dagfix_codemods.analysis.uses.started_programs import PYTHON, programs_started
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
+from dagfix_codemods.analysis.uses.unknown_tools import is_used_outside_tests
 from dagfix_codemods.analysis.values.evaluate import Value, known_text, string, turns
 from dagfix_codemods.analysis.values.steps import At, Step, To, root_of, trace
 from dagfix_codemods.analysis.values.text import UNKNOWN
@@ -32,6 +39,8 @@ _READS_TEXT = (
     *("open", "FileIO", "FileInput", "read_text", "read_bytes"),
     *("getsource", "getsourcelines", "findsource", "getline", "getlines", "get_source", "get_data"),
 )
+#: The ways from a module or a function to its file.
+_TO_SOURCE = ("getsource", "findsource", "getfile", ".__file__", ".co_filename", "spec.origin", "__spec__")
 _SAME_TEXT = ("read", "readlines", "decode", "lower", "strip", "splitlines")
 _ONLY_WRITE = ("write", "writelines", "close", "flush")
 #: These run the text, or take only a file that is no Python.
@@ -54,7 +63,7 @@ _LOADERS = ("airflow", "py_compile", "compileall", "pytest", "unittest", "pip")
 def text_checker(module: Module) -> str | None:
     """A test that may read a file's text, and find something else there after a fix."""
     project, path = module.project, module.path
-    for each in project.fact("tests that may read source", partial(_suspects, project)):
+    for each in _suspects(project, path):
         test = project_test(project, each)
         reads = _reads_of(test, path) if test else []
         if test and any(trace([At(*read, None) for read in reads], partial(_advance, test.modules, module))):
@@ -64,9 +73,13 @@ def text_checker(module: Module) -> str | None:
     return next(started, None) or _test_with_checker(project, path)
 
 
-def _suspects(project: Project) -> list[str]:
-    sources = tests_mentioning(project, ".py", "__file__", "fileloc", "source", "dir", "glob", "walk")
-    return [test for test in tests_mentioning(project, *_READS_TEXT) if test in sources]
+def _suspects(project: Project, path: str) -> Iterator[str]:
+    """The tests that read some file, and whose text shows a way to this one."""
+    finding = tests_mentioning(project, *(f"{verb}(" for verb in LISTS_FILES), "fileloc", *_TO_SOURCE)
+    naming = tests_mentioning(project, '.py"', ".py'")
+    for test in tests_mentioning(project, *_READS_TEXT):
+        if test in finding or (test in naming and mentioned_by_test(project, test, basename(stem(path)))):
+            yield test
 
 
 def _commands(project: Project) -> list[tuple[str, list[str]]]:
@@ -105,7 +118,8 @@ def _test_with_checker(project: Project, path: str) -> str | None:
 
 def _using_unknown_packages(project: Project) -> list[str]:
     def is_unknown(path: str, package: str) -> bool:
-        return _is_unknown(project, package) and not project.locator.find(path, package)
+        is_foreign = _is_unknown(project, package) and not project.locator.find(path, package)
+        return is_foreign and not is_used_outside_tests(project, package)
 
     tests = tests_mentioning(project, "")
     return [p for p in tests if any(is_unknown(p, each) for each in project.text_fact(p, _PACKAGE.findall))]
@@ -142,15 +156,19 @@ def _reads_of(test: ProjectTest, path: str) -> list[Site]:
 
 
 def _names(test: ProjectTest, path: str) -> bool:
-    if any(basename(text) == basename(path) for module in test.modules for text in strings(module)):
+    if any(basename(path) in _files_named(module) for module in test.modules):
         return True
     if any(mentions(module, ("fileloc",)) for module in test.modules) and test.loads_of(path):
         return True
-    ways = ("getsource", "findsource", "getfile", ".__file__", ".co_filename", ".origin")
-    if any(mentions(module, ways) for module in test.modules) and test.may_hold(path):
+    if any(mentions(module, _TO_SOURCE) for module in test.modules) and test.may_hold(path):
         return True
     texts = [strings(module) for module in test.modules]
     return any(".py" in each for each in texts) and any(basename(stem(path)) in each for each in texts)
+
+
+@remembered
+def _files_named(module: Module) -> set[str]:
+    return {basename(text) for text in strings(module) if text.endswith(".py")}
 
 
 @remembered

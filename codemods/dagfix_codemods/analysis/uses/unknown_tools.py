@@ -84,6 +84,16 @@ def suite_defines(project: Project) -> set[str]:
     return project.fact("suite defines", lambda: set().union(*found))
 
 
+def is_used_outside_tests(project: Project, package: str) -> bool:
+    """Whether the project's other code imports a package too, so that it is no tool for testing."""
+
+    def find() -> bool:
+        users = project.containing(f"import {package}", f"from {package} ", f"from {package}.")
+        return not {*users} <= {*suite_files(project)}
+
+    return project.fact(("used outside tests", package), find)
+
+
 def _names_parameters(module: Module, text: ast.expr) -> bool:
     calls = (each for each, _ in module.scopes.ancestors(text) if isinstance(each, ast.Call))
     return any(last_name(call.func) == "parametrize" for call in calls)

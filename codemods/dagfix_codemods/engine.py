@@ -14,6 +14,7 @@ from dagfix_codemods.analysis.timing.loading import (
     dag_files_loading,
     is_parsed,
 )
+from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import Edit
 from dagfix_codemods.model import Finding, Fix, Identity, Outcome, Problem, Refusal
@@ -237,7 +238,7 @@ def _check_file(project: Project, path: str, rules: list[Rule], settled: frozens
         module = project.module(path)
         due = [rule for rule in rules if rule.name not in settled and (parsed or rule.sees_unparsed_files)]
         findings = [
-            _priced(project, rule, finding)
+            _priced(project, rule, _sparing_checked_text(project, finding))
             for rule in due
             for finding in rule.check(module)
             if not is_silenced(module, rule.name, *_statement_lines(module, finding))
@@ -253,6 +254,14 @@ def _check_file(project: Project, path: str, rules: list[Rule], settled: frozens
             problems=[Problem(path, f"dagfix failed on this file, which is its own bug: {error!r}")]
         )
     return _Checked(sorted(findings, key=_order), list(_misspelt_ignores(module)), settled)
+
+
+def _sparing_checked_text(project: Project, finding: Finding) -> Finding:
+    """Refuses a default fix that edits any file whose text a test may check."""
+    paths = sorted(finding.fix.paths) if finding.fix and not finding.fix.unsafe else ()
+    edited = project.live_modules(path for path in paths if path.endswith(".py") and path in project.paths)
+    refusal = next(filter(None, map(checked_as_text, edited)), None)
+    return finding.refused(refusal) if refusal else finding
 
 
 def _priced(project: Project, rule: Rule, finding: Finding) -> Finding:

@@ -47,7 +47,6 @@ from dagfix_codemods.analysis.timing.error_handlers import handler_above, handle
 from dagfix_codemods.analysis.timing.loading import loads
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.timing.when import MAYBE_PARSE, when
-from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.receivers import (
     is_plain_value,
     is_unresolved,
@@ -379,7 +378,6 @@ class _Property:
         if handler := handler_above(Site(module, self.statement)):
             yield handled_error(handler, module)
         yield from filter(None, [watched_by_test(module) or changed_by_test(module, self.value)])
-        yield from filter(None, [checked_as_text(module)])
         yield from self._error_objections()
         for function in call_paths(self._reads())[0]:
             if handed_over(*function) or may_hold_session(function.module):

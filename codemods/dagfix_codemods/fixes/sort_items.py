@@ -9,7 +9,6 @@ from dagfix_codemods.analysis.dags.order_readers import order_readers, similar_o
 from dagfix_codemods.analysis.dags.unordered import Order, is_set
 from dagfix_codemods.analysis.effects.dependence import changed_between_calls
 from dagfix_codemods.analysis.index.project import Module, Site
-from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.values.evaluate import Value
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.edits import Edit, Replace, WrapInCall
@@ -34,8 +33,6 @@ def sort_items(module: Module, collection: ast.expr, order: Order) -> Fix | Refu
             "os.scandir",
         ):
             return Refusal(Cause.NO_FIX, "its items do not sort by themselves", "sort them by name")
-        if refusal := checked_as_text(origin.module):
-            return refusal
         if not is_set(*origin) and changed_between_calls(*origin):
             reason = "a test may fake the listing, and expect the items in the order that it gives"
             return Refusal(Cause.PATCHED, reason, "sort it by hand, and have the test expect that order")

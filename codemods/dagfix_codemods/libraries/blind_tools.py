@@ -29,7 +29,7 @@ _BLIND_PACKAGES = _names("""
 
     absl allure assertpy ddt factory faker flaky mock parameterized pytest_asyncio pytest_check pytest_mock
     freezegun time_machine pyfakefs moto responses requests_mock respx httpretty vcr pook aioresponses
-    pytest_socket testcontainers mongomock fakeredis pytest_postgresql pytest_docker
+    testcontainers mongomock fakeredis pytest_postgresql pytest_docker
 
     arrow attr attrs botocore bs4 bson cosmos croniter dateutil dotenv google httpx jinja2 jsonlines
     jsonschema kubernetes lxml packaging pendulum PIL psycopg psycopg2 pydantic pytz requests six
@@ -88,7 +88,7 @@ OUTPUT_METHODS = ("assertLogs", "assertNoLogs")
 #: The marks that pytest and its plugins act on without measuring the test.
 BLIND_MARKS = _names("""
     parametrize skip skipif xfail usefixtures filterwarnings asyncio anyio flaky freeze_time vcr order
-    raises dependency django_db enable_socket disable_socket allow_hosts
+    raises dependency django_db enable_socket
 """)
 
 

@@ -48,6 +48,7 @@ MEASURING = [
     ("import psutil", "", "RUN\nassert psutil.Process().memory_info().rss < 9"),
     ("import sys", "", "sys.setprofile(pytest.fail)\nRUN"),
     ("import signal", "", "signal.alarm(1)\nRUN"),
+    ("import pytest_socket", "", "pytest_socket.disable_socket()\nRUN"),
     ("import gauge", "", "assert gauge.peak(flow.work.function) < 9"),
     (
         "from concurrent import futures",

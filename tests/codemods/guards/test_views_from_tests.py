@@ -108,3 +108,12 @@ def test_email_stays_a_list_if_a_test_may_read_any_field(check, is_joined):
 def test_an_annotation_stays_if_a_test_may_show_it(check, is_quoted):
     text = flow("import numpy\ndef mean(xs: numpy.ndarray):\n    return numpy.mean(xs)", "mean([1])")
     assert is_fixed(text, f"import flow\nassert {check}") is is_quoted
+
+
+@pytest.mark.parametrize(("checked", "can_change"), [("flow", False), ("other", True)])
+def test_a_file_that_a_fix_edits_in_passing_keeps_its_text_too(checked, can_change):
+    settings = "from airflow.models import Variable\nZONE = Variable.get('zone')\n"
+    text = f"from airflow import DAG\n{TASK}from settings import ZONE\nwith DAG('flow', schedule=None):\n"
+    text += "    BashOperator(task_id='a', bash_command=f'echo {ZONE}')\n"
+    body = f"assert hashlib.md5(Path('dags/{checked}.py').read_bytes()).hexdigest() == 'a'"
+    assert is_fixed(text, body, **{"dags/settings.py": settings, "dags/other.py": ""}) is can_change

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 
 from dagfix_codemods.analysis.index.project import Module, Site
-from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.uses import uses
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.causes import Cause
@@ -42,8 +41,6 @@ def freeze_email(module: Module, value: ast.List, way: DictUses) -> Fix | Refusa
     if not all(_ADDRESS.fullmatch(known_text(module, item)) for item in value.elts):
         reason = "source does not show that each item is one plain address"
         return Refusal(Cause.ADDRESS_UNKNOWN, reason, 'if it is, write `",".join([...])`')
-    if refusal := checked_as_text(module):
-        return refusal
     title = "Make it one string" if value.elts else "Make it a tuple"
     return Fix(title, (JoinAddresses(module.path, module.source.span(value)),))
 

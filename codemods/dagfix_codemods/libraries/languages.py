@@ -24,9 +24,9 @@ _LOGIN_PROGRAMS = (
 _QUIET_OPTION = regex(
     r"-[sSfLXHudoOkTFq]+|--(?:header|data\S*|json|user|password|fail|silent|quiet|request|location|output|retry)"
 )
-#: The places for a login, or for a request's body, which an answer does not repeat as it may a URL.
+#: The places for a login, which an answer does not repeat as it may a URL or a request's body.
 _LOGIN = regex(
-    r"""\s(?:-[sSfLk]*[uHd]|-[pPa]|--(?:user|header|data[\w-]*|json|password))[ =]?(?:"[^"]*"|'[^']*'|\S)+"""
+    r"""\s(?:-[sSfLk]*[uH]|-[pPa]|--(?:user|header|password))[ =]?(?:"[^"]*"|'[^']*'|\S)+"""
     r"|://[^/\s]*@"
 )
 _OUTPUT_OPTION = regex(r"^wget|\s(?:-[a-zA-Z]*[oO]|--output|--file|--result-file)\b|^(?!curl).*\s-f\b")

@@ -77,18 +77,9 @@ _REGROUPS = ("enumerate", "zip", "tuple", "set", "reversed", "iter", "next", "mi
 _TAKE_A_CLIENT = ("client", "session", "hook", "filesystem", "con", "conn", "connection")
 _NEEDS_TEXT = ("os.path.", "pathlib.", "datetime.", "pendulum.", "re.")
 _HTTP_VERBS = ("get", "head", "options", "post", "put", "patch", "delete")
+_STATUS = ("status_code", "status", "ok")
 #: What a response or a cursor holds from the other side.
-_ANSWERS = (
-    "status_code",
-    "status",
-    "ok",
-    "reason",
-    "text",
-    "content",
-    "rowcount",
-    "description",
-    "lastrowid",
-)
+_ANSWERS = (*_STATUS, "reason", "text", "content", "rowcount", "description", "lastrowid")
 #: What a database's connection holds apart from its login.
 _OF_THE_DRIVER = ("dialect", "driver", "autocommit", "closed")
 
@@ -281,6 +272,8 @@ def _attribute(at: At[Held], name: str) -> _Next:
         return [] if name in PLAIN_CONNECTION_PARTS else [at._replace(held=part)]
     if at.held in (Kind.RESPONSE, Kind.CURSOR) and name in _ANSWERS:
         return []
+    if name in _STATUS and kind_of(at.module, at.node.value) is Kind.RESPONSE:
+        return []
     if at.held is Kind.DATABASE and name in _OF_THE_DRIVER:
         return []
     # `client.files.list()` goes on to a request, where `client.api_key` gives the secret back.
@@ -441,9 +434,11 @@ def _passed(at: At[Held], step: Step) -> _Next:
         is_in_url = _is_in_url(step)
         is_request = does.gives is Kind.RESPONSE
         errors = caught_anywhere(Site(module, call)) if is_in_url or step.name == "headers" else ()
-        # An answer may repeat its URL, as a link to the next page does.
+        # An answer may repeat all but the login: its URL in a link to the next page, or what was posted.
+        is_login = isinstance(step.name, str) and is_credential_argument(step.name, module.settings)
+        is_sent = held is Secrecy.WHOLE or (not is_in_url and isinstance(held, Secrecy))
         client = does.gives and _put_in_client(module, does.gives, step.name, held)
-        answer = Secrecy.WHOLE if is_request and is_in_url and held is Secrecy.WHOLE else client
+        answer = Secrecy.WHOLE if is_request and is_sent and not is_login else client
         return [At(module, call, answer), *errors] if answer else errors
     if isinstance(step.name, str) and is_credential_argument(step.name, module.settings):
         return [] if does and does.what else [At(module, call, Kind.FOREIGN)]

@@ -21,7 +21,13 @@ from dagfix_codemods.analysis.timing.loading import (
 from dagfix_codemods.analysis.timing.order import starting_statements
 from dagfix_codemods.analysis.timing.when import When, when
 from dagfix_codemods.analysis.uses.hidden_uses import sees_new_name
-from dagfix_codemods.analysis.uses.supplied_values import patched_lookup, varied_after_loading, varied_by_test
+from dagfix_codemods.analysis.uses.supplied_values import (
+    answered_in_order,
+    faked_unlike_cache,
+    patched_lookup,
+    varied_after_loading,
+    varied_by_test,
+)
 from dagfix_codemods.causes import Cause
 from dagfix_codemods.fixes.move.hazards import VARIABLE_RULE
 from dagfix_codemods.fixes.places import is_placed
@@ -126,7 +132,7 @@ def _may_differ(module: Module, call: ast.Call) -> Refusal | None:
     if writer := writer_of(module.project, found.key_text, {module.path}, at_parse_time=True):
         reason = f"{writer} may set it between two look-ups"
         return Refusal(Cause.VARIABLE_IS_SET, reason, "set the Variable once, outside the DAG files")
-    if patched := patched_lookup(Site(module, call)):
+    if patched := patched_lookup(Site(module, call)) or answered_in_order(module):
         return patched
     prefixes = ("AIRFLOW_VAR_", "AIRFLOW__SECRETS__") if module.scopes.function(call) else ("",)
     starts = starting_statements(Site(module, call)) if files_changing_process(module.project) else ()
@@ -185,7 +191,7 @@ def _remedy(
         return Refusal(Cause.UNKNOWN_TIMING, reason, "fetch it once in the DAG file, and pass the value in")
     if not repeat.is_frequent and not (helpers and repeat.is_fair_share):
         return None  # not worth a dozen lines, nor a change to each file
-    if refusal := stale or sees_new_name(module, CACHED_GET, module.scopes.top):
+    if refusal := stale or faked_unlike_cache(module) or sees_new_name(module, CACHED_GET, module.scopes.top):
         return refusal
     calls = [*calls, *_neighbours(module, calls)]
     if not helpers:

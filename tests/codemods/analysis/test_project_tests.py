@@ -290,8 +290,9 @@ ONLY_LOADS = {
         SUPPLYING_FIXTURE,
     ),
     "assigns-fakes": (
-        "from airflow.models import Variable\ndef fake(key, default=None):\n    found = os.environ.get(key)\n"
-        "    return found or default\nos.getenv = fake\nVariable.get = fake\n"
+        "from airflow.models import Variable\ndef fake(key, default=None, deserialize_json=False):\n"
+        "    found = os.environ.get(key)\n    return found or default\n"
+        "os.getenv = fake\nVariable.get = fake\n"
         "def test(bag):\n    assert os.path.exists('dags') and not bag.import_errors",
         BAG_FIXTURE,
     ),

@@ -9,14 +9,22 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
-from dagfix_codemods.analysis.effects.suite_changes import STORED_DATA, Change, changes_in, writes_in
-from dagfix_codemods.analysis.effects.suite_set_up import set_after_loading
+from dagfix_codemods.analysis.effects.suite_changes import (
+    MODULE_TABLE,
+    STORED_DATA,
+    Change,
+    changes_in,
+    writes_in,
+)
+from dagfix_codemods.analysis.effects.suite_set_up import left_behind, set_after_loading
 from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.uses.fake_answers import has_state
 from dagfix_codemods.analysis.uses.fakes import runs_at_start
+from dagfix_codemods.analysis.uses.lasting_patches import may_end_early, spans_each_test
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, tests_near, tests_reaching
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
-from dagfix_codemods.analysis.uses.supplied_values import is_watched, spans_each_test
+from dagfix_codemods.analysis.uses.supplied_values import is_watched, may_hold_at_load
 from dagfix_codemods.analysis.uses.watched_mocks import is_mock_watched
 from dagfix_codemods.regex import regex
 
@@ -45,7 +53,12 @@ def change_in_the_way(
         loads = test.loads_of(path)
         writes = (Change(site, STORED_DATA) for site in (test.select(writes_in) if reads_data else ()))
         changes = chain(_made_by(test.modules[0], test), writes)
-        sites = [each.site for each in changes if matters(test, each) and not _lasts(each.site, loads)]
+        relevant = [each for each in changes if matters(test, each)]
+        if ordered := next(
+            (each.site for each in relevant if _answers_in_order(test, each.site, loads)), None
+        ):
+            return ordered
+        sites = [each.site for each in relevant if not _lasts(each, loads)]
         if not sites:
             continue
         if gets_there(test) or (places is None and any(is_watched(*load) for load in loads)):
@@ -58,7 +71,19 @@ def change_in_the_way(
             return first
     late = (each.site for each, test in set_after_loading(module).items() if matters(test, each))
     site = next(late, None)
-    return site if site and any(map(gets_there, tests_reaching(module.project, path, ""))) else None
+    if site and any(map(gets_there, tests_reaching(module.project, path, ""))):
+        return site
+    left = left_behind(module.project) if tests_near(module.project, path) else []
+    for test in tests_reaching(module.project, path, "") if left else ():
+        found = (each.site for each in left if matters(test, each) and not _lasts(each, test.loads_of(path)))
+        if (site := next(found, None)) and gets_there(test):
+            return site
+    return None
+
+
+def _answers_in_order(test: ProjectTest, change: Site, loads: list[Site]) -> bool:
+    """Whether a file may load under a fake with state, where one call gets the answer that another left."""
+    return may_hold_at_load(change, loads) and has_state(test, change)
 
 
 def instrument_in_the_way(
@@ -94,23 +119,20 @@ def _may_cover(change: Site, load: Site) -> bool:
     return any(each in blocks for each, _ in change.module.scopes.ancestors(change.node))
 
 
-def _lasts(change: Site, loads: list[Site]) -> bool:
+def _lasts(change: Change, loads: list[Site]) -> bool:
     """Whether a conftest.py makes a change before these loads, and leaves it in place for each test."""
-    module, node = change
+    module, node = change.site
     if not module.path.endswith("conftest.py"):
         return False
-    if spans_each_test(change, loads):
-        return True
+    if spans_each_test(change.site, loads):
+        return change.target != MODULE_TABLE  # it drops what each test has imported
     statement = module.scopes.statement(node)
     is_started = isinstance(statement, ast.Expr) or last_name(module.parents[node]) == "start"
     is_made = isinstance(statement, (ast.Assign, ast.Expr)) and (is_started or type(node) is not ast.Call)
-    undoing = (
-        each for name in ("stop", "stopall", "undo") for each in module.scopes.attributes.get(name, ())
-    )
     return (
         is_made
-        and not any(runs_at_start(module, each) for each in undoing)
         and runs_at_start(module, node)
+        and not may_end_early(module, node)
         and not any(
             load.module is module and runs_at_start(*load) and load.node.lineno < node.lineno
             for load in loads

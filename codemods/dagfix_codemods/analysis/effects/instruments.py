@@ -7,14 +7,17 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from logging import Logger
 
 from dagfix_codemods.airflow.names import canonical, is_operator_name
-from dagfix_codemods.analysis.effects.readings import measures_time, reads_all_output
+from dagfix_codemods.analysis.effects.execution import functions_reached
+from dagfix_codemods.analysis.effects.readings import Time, measures_time, reads_all_output, times_given
 from dagfix_codemods.analysis.index.calls import argument, last_name
-from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, remembered
+from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, remembered, words_of
+from dagfix_codemods.analysis.index.scopes import Def
+from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.attachments import RUNS_TESTS
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files, tests_reaching, tests_using
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
@@ -30,7 +33,7 @@ from dagfix_codemods.libraries.blind_tools import (
     is_blind,
 )
 from dagfix_codemods.libraries.calls import Effect, Kind, function_does, names_with
-from dagfix_codemods.libraries.packages import is_known_package
+from dagfix_codemods.libraries.packages import is_known_package, is_standard
 from dagfix_codemods.regex import regex
 
 #: A limit of this many seconds leaves time for any import, look-up or read.
@@ -41,6 +44,7 @@ _OUTPUT = (*_STREAMS, "logging.", "contextlib.redirect_")
 #: The methods of a logger, but for those that only set or ask for its level.
 _OF_LOGGERS = frozenset(dir(Logger)) - {"setLevel", "getEffectiveLevel", "isEnabledFor"}
 _IMPORTED = regex(r"(?:from +([\w.]+) +)?import +(\([^)]*|(?:\\\n|[^\n;#])*)")
+_DEFINITION = regex(r"(?m)^(?:async def|def|class) +(\w+)")
 _PARAMETERS = regex(r"def \w+\(([^)]*)")
 _IN_PYTEST_SECTION = regex(r"""(?m)^\[[\w.:]*pytest[\w.]*\](?:\n(?!\[).*)*?\ntimeout *= *["']?([\d.]+)""")
 _AS_OPTION = regex(r"""(?:pytest|addopts|PYTEST_)(?:.|\n(?=[ \t]))*?(?:--timeout|TIMEOUT)[=: "']+([\d.]+)""")
@@ -93,8 +97,90 @@ def instruments_in(module: Module) -> list[ast.expr]:
         *(clock for clock in clocks if measures_time(module, clock)),
         *(node for node in _output_readers(module) if reads_all_output(module, node)),
         *fixtures,
+        *_own_instruments(module),
     ]
     return sorted(found, key=lambda node: node.lineno)
+
+
+def _own_instruments(module: Module) -> Iterator[ast.expr]:
+    """Each use of a function or class that the project keeps outside its tests, and that may measure."""
+    for name in sorted(_measuring_imports(module.project, module.path)):
+        aliases = (a for s in module.scopes.imports for a in s.names if a.name == name)
+        symbols = (*map(module.scopes.symbol_of.get, aliases), module.scopes.top.symbols.get(name))
+        reads = {read: None for symbol in symbols if symbol for read in symbol.reads}
+        for node in (*reads, *module.scopes.attributes.get(name, ())):
+            if (tool := module.defined_as(node)) and _may_measure(Site(module, node), tool):
+                yield node
+
+
+def _may_measure(use: Site, tool: Site) -> bool:
+    """Whether a function or class may measure other code, or tell a test how long something took."""
+    words = use.module.project.text_fact(use.module.path, words_of)
+    members = (each for each in walk(tool.node) if isinstance(each, Def))
+    used = [each for each in members if each.name in words or each.name.startswith("__")]
+    used = [tool.node] if isinstance(tool.node, Def) else used
+    wraps = any(_wraps_code(tool.module, each) for each in used)
+    own = [Site(tool.module, each) for each in used]
+    user = use.module.parents[use.node]
+    for home, code in (*own, *functions_reached(Site(tool.module, s) for each in used for s in each.body)):
+        is_near = code in used or isinstance(tool.node, Def)
+        for call in (node for node in walk(code) if isinstance(node, ast.Call)):
+            name = home.qualified(call.func)
+            if _is_clock(name):
+                given = times_given(home, call)
+                is_timed = (
+                    given and is_near and isinstance(user, ast.Call) and measures_time(use.module, user)
+                )
+                if is_timed or Time.SPAN in given or (wraps and measures_time(home, call)):
+                    return True
+            elif (wraps or code in used) and _is_standard_tool(home.project, name):
+                return True
+    return False
+
+
+def _wraps_code(module: Module, function: Def) -> bool:
+    """Whether other code may run between a function's start and its end, or its object's."""
+    called = (module.scopes.symbol_of.get(n.func) for n in walk(function) if isinstance(n, ast.Call))
+    return (
+        function.name.endswith("enter__")
+        or any(symbol and any(type(b) is ast.arg for b in symbol.bindings) for symbol in called)
+        or any("contextmanager" in last_name(each) for each in function.decorator_list)
+    )
+
+
+def _is_standard_tool(project: Project, name: str) -> bool:
+    return is_standard(name) and not name.startswith(_OUTPUT) and not is_blind(name, project.settings)
+
+
+def _measuring_imports(project: Project, path: str) -> set[str]:
+    """The names in a file of the suite that, to judge by text, may be of the project's own instruments."""
+
+    def names(other: str) -> set[str]:
+        tools = (n for n in project.text_fact(other, _dotted_names) if _is_standard_tool(project, n))
+        words = (*_clock_words(), *sorted(f"{name.rpartition('.')[2]}(" for name in tools))
+        return project.text_fact(other, _defined_with, words)
+
+    def find() -> set[str]:
+        others = project.imports.dependencies(path).difference(suite_files(project))
+        found = set[str]().union(*(project.fact(("may measure", p), partial(names, p)) for p in others))
+        return found and found & project.text_fact(path, words_of)
+
+    return project.fact(("measuring imports", path), find)
+
+
+def _defined_with(text: str, words: tuple[str, ...]) -> set[str]:
+    """The top-level functions and classes whose text holds one of the words, or the name of another such."""
+    parts = _DEFINITION.split(text) if holds_any(text, words) else []
+    bodies = dict(zip(parts[1::2], parts[2::2], strict=True))
+    found: set[str] = set()
+    while words := tuple(name for name in bodies if name not in found and holds_any(bodies[name], words)):
+        found.update(words)
+    return found
+
+
+@cache
+def _clock_words() -> list[str]:
+    return sorted({f"{name.rpartition('.')[2].strip('*')}(" for name in names_with(Effect.CLOCK)})
 
 
 def _is_clock(name: str) -> bool:
@@ -183,9 +269,8 @@ def _short_limit(project: Project) -> str | None:
 
 def _suspects(project: Project) -> set[str]:
     """The tests whose text does not show that they hold no instrument."""
-    clocks = {f"{name.rpartition('.')[2].strip('*')}(" for name in names_with(Effect.CLOCK)}
     words = (
-        *sorted(clocks),
+        *_clock_words(),
         *OUTPUT_METHODS,
         *_OUTPUT,
         "getLogger",
@@ -208,6 +293,7 @@ def _suspects(project: Project) -> set[str]:
             project.text_fact(path, holds_any, words)
             or not fixtures.issuperset(project.text_fact(path, _parameters))
             or not all(is_plain(path, name) for name in project.text_fact(path, _dotted_names))
+            or bool(_measuring_imports(project, path))
         )
 
     files = filter(may_hold_one, suite_files(project))

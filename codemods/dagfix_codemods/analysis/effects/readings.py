@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from enum import Enum, auto
 
 from dagfix_codemods.analysis.index.calls import callee, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
@@ -21,6 +22,13 @@ _ONLY_START = ("readouterr", "assertLogs")
 #: With more output, each of these gives all that it gave before.
 _GROWING_PARTS = ("text", "records", "messages", "record_tuples", "output", "out", "err")
 _GROWING_METHODS = ("readouterr", "get_records", "lower", "upper", "splitlines", "getvalue")
+
+
+class Time(Enum):
+    """A read of the clock, or the difference of two."""
+
+    MOMENT = auto()
+    SPAN = auto()
 
 
 def measures_time(module: Module, clock: ast.Call) -> bool:
@@ -58,6 +66,36 @@ def _follow_time(at: At[None], step: Step) -> Iterable[At[None] | bool]:
             if step.to is To.RETURNED and not holders:
                 return [True]  # another file takes it
     return [True] if holders is None else [At(*each, None) for each in holders]
+
+
+def times_given(module: Module, clock: ast.Call) -> set[Time]:
+    """What a function returns of a read of the clock, or keeps where its caller can see it."""
+    return set(trace([At(module, clock, Time.MOMENT)], _follow_out))
+
+
+def _follow_out(at: At[Time], step: Step) -> Iterable[At[Time] | Time]:
+    module = at.module
+    match step:
+        case Step(To.OPERAND, ast.BinOp(_, ast.Sub(), right) as result) if not _is_span(module, right):
+            return [At(module, result, Time.SPAN)]
+        case Step(To.ATTRIBUTE | To.METHOD, part, name):
+            return (
+                []
+                if name in _LABELS
+                else [At(module, part, Time.SPAN if name in _TAKE_DIFFERENCE else at.held)]
+            )
+        case Step(To.ARGUMENT, ast.Call(func) as call):
+            if last_name(func) in ("append", "add"):
+                return [at.held]
+            return [at.on(call)] if module.qualified(func).startswith("builtins.") else []
+        case Step(To.OPERAND | To.CONTAINER | To.ITEM | To.SAME, result) | Step(
+            To.TESTED, ast.Compare() as result
+        ):
+            return [at.on(result)] if at.held is Time.SPAN or step.to is not To.TESTED else []
+        case Step(To.ASSIGNED | To.ADDED, target):
+            reads = [At(*each, at.held) for each in reads_of_target(module, target, [module])]
+            return reads if isinstance(target, ast.Name) else [*reads, at.held]
+    return [at.held] if step.to in (To.RETURNED, To.UNKNOWN) else []
 
 
 def _is_span(module: Module, node: ast.expr) -> bool:

@@ -10,15 +10,17 @@ from dagfix_codemods.airflow.names import canonical
 from dagfix_codemods.analysis.effects.environment import environment_key, process_changes
 from dagfix_codemods.analysis.index.calls import argument, last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
+from dagfix_codemods.analysis.uses.dynamic_imports import module_tables
 from dagfix_codemods.analysis.uses.temporary_patches import WORKING_FOLDER, patch_targets
 from dagfix_codemods.analysis.uses.unknown_tools import unknown_tools
 from dagfix_codemods.analysis.values.evaluate import Value, entries, known_text
 from dagfix_codemods.analysis.values.kinds import call_does, kind_of
-from dagfix_codemods.analysis.values.steps import To, steps
+from dagfix_codemods.analysis.values.steps import Step, To, steps
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.libraries.calls import Effect, Kind
 
 ENVIRONMENT = "os.environ"
+MODULE_TABLE = "sys.modules"
 #: The target of a write to a file or a table.
 STORED_DATA = "stored data"
 #: A call of these that the table lacks is taken to write.
@@ -39,7 +41,7 @@ class Change(NamedTuple):
     home: str = ""
     #: For the environment, the variables.
     keys: tuple[str, ...] = (UNKNOWN,)
-    #: It is made as pytest starts, and holds for all tests.
+    #: Nothing undoes it, so it holds for all later tests.
     is_for_good: bool = False
 
 
@@ -115,6 +117,31 @@ def _path_changes(module: Module) -> Iterator[Change]:
             step = steps(module, node)[0]
             if step.name in ("remove", "pop") or step.to is To.OVERWRITTEN:
                 yield Change(Site(module, node), "sys.path")
+
+
+def modules_dropped(module: Module) -> Iterator[Change]:
+    """Each use of `sys.modules` that may remove entries whose names source does not show."""
+    for table in module_tables(module):
+        if isinstance(getattr(table, "ctx", None), ast.Store) or _may_drop(module, table):
+            yield Change(Site(module, table), MODULE_TABLE)
+
+
+def _may_drop(module: Module, table: ast.expr) -> bool:
+    match steps(module, table)[0]:
+        case Step(To.OVERWRITTEN, ast.Subscript(_, key, ast.Del())) | Step(
+            To.METHOD, ast.Call(_, [key, *_]), "pop"
+        ):
+            return known_text(module, key).startswith(UNKNOWN)
+        case Step(To.METHOD | To.ATTRIBUTE, _, name):
+            return name not in ("get", "keys", "values", "items", "copy", "update", "setdefault")
+        case Step(To.ARGUMENT, ast.Call(func, [_, key, *_])) if last_name(func) == "delitem":
+            return known_text(module, key).startswith(UNKNOWN)
+        case Step(To.ARGUMENT, call):
+            return call not in patch_targets(module) and not module.qualified(call.func).startswith(
+                "builtins."
+            )
+        case step:
+            return step.to not in (To.ITEM, To.OVERWRITTEN, To.TESTED, To.LOOPED, To.UNPACKED)
 
 
 @remembered

@@ -1,4 +1,4 @@
-"""What one test file sets up at its top, after another has loaded a module.
+"""What one test file sets up or leaves behind, after another has loaded a module.
 
 pytest imports every test file before it runs one. So all tests see the last setting, while a module that
 one of those files imports has seen an earlier one.
@@ -11,17 +11,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from dagfix_codemods.analysis.effects.suite_changes import ENVIRONMENT, Change, changes_in
+from dagfix_codemods.analysis.effects.suite_changes import ENVIRONMENT, Change, changes_in, modules_dropped
 from dagfix_codemods.analysis.index.calls import argument
-from dagfix_codemods.analysis.index.project import Module, Project, Site, remembered
+from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_any, remembered
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.fakes import runs_at_start
+from dagfix_codemods.analysis.uses.lasting_patches import runs_at_end
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files, tests_reaching
+from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
+from dagfix_codemods.analysis.uses.unknown_tools import NETWORK
 from dagfix_codemods.analysis.values.evaluate import known_text
 from dagfix_codemods.analysis.values.text import UNKNOWN
 from dagfix_codemods.regex import regex
 
 _MAY_SET_UP = regex(r"(?m)environ|chdir|dotenv|\.set\(|\.start\(\)|^\w+(?:\.\w+)+ *= ")
+_MAY_REMOVE = (
+    "sys.modules",
+    "import modules",
+    "Variable.delete",
+    "Variable.update",
+    "(Variable)",
+    "utils.db",
+)
 
 
 @remembered
@@ -87,6 +98,31 @@ def _settings(project: Project) -> list[list[Change]]:
                 for key in change.keys:
                     groups[change.target, key].append(change._replace(keys=(key,), is_for_good=True))
     return list(groups.values())
+
+
+def left_behind(project: Project) -> list[Change]:
+    """The changes that any test or fixture makes with no patch to undo them, so that later tests see them."""
+
+    def may_hold_one(path: str) -> bool:
+        return bool(
+            project.text_fact(path, _MAY_SET_UP.search) or project.text_fact(path, holds_any, _MAY_REMOVE)
+        )
+
+    def find() -> list[Change]:
+        modules = filter(None, map(project.module_or_none, filter(may_hold_one, suite_files(project))))
+        return [each for module in modules for each in _left_by(module)]
+
+    return project.fact("left behind by tests", find)
+
+
+def _left_by(module: Module) -> Iterator[Change]:
+    for change in (*changes_in(module), *_variables_set(module), *modules_dropped(module)):
+        node = change.site.node
+        is_undone = change.target in (UNKNOWN, NETWORK) or (
+            type(node) is ast.Call and node in patch_targets(module)
+        )
+        if not is_undone and not runs_at_start(module, node) and not runs_at_end(module, node):
+            yield change._replace(is_for_good=True)
 
 
 def is_made_at_start(module: Module, node: ast.AST) -> bool:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import ast
 import re
 
-from dagfix_codemods.analysis.index.calls import argument, is_self, last_name
+from dagfix_codemods.analysis.index.calls import last_name
 from dagfix_codemods.analysis.index.project import Module, Site, remembered
-from dagfix_codemods.analysis.index.scopes import Def, Function
+from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.checked_files import checked_as_text
 from dagfix_codemods.analysis.uses.doctests import seen_by_doctest
+from dagfix_codemods.analysis.uses.fake_answers import has_state, minds_arguments
 from dagfix_codemods.analysis.uses.fakes import is_set_for_good, runs_at_start
+from dagfix_codemods.analysis.uses.lasting_patches import runs_alike, spans_each_test
 from dagfix_codemods.analysis.uses.project_tests import (
-    PYTEST_FIXTURES,
     ProjectTest,
     tests_mentioning,
     tests_reaching,
 )
 from dagfix_codemods.analysis.uses.receivers import strings
+from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.uses import live_uses, uses
 from dagfix_codemods.analysis.uses.watched_mocks import is_mock_watched, patches_of
 from dagfix_codemods.analysis.values.evaluate import Value, entries, known_text
@@ -57,6 +59,57 @@ def supplied_by_test(lookup: Site) -> Refusal | None:
 def varied_by_test(module: Module) -> Refusal | None:
     """Why a module's look-ups cannot be cached for the life of a process."""
     return _refusal(_test_of_a_cache(module)) or checked_as_text(module)
+
+
+def answered_in_order(module: Module) -> Refusal | None:
+    """Why a module must make each of its look-ups: a fake may give the answer of one to the next."""
+    found = (patch for test, patch in _fakes_at_load(module) if has_state(test, patch))
+    return _faked(module, next(found, None), "may answer each call differently")
+
+
+def faked_unlike_cache(module: Module) -> Refusal | None:
+    """Why look-ups cannot go through a cache, which calls `Variable.get` with other arguments."""
+    for test, patch in _fakes_at_load(module):
+        target = patch_targets(patch.module)[patch.node]
+        if target.endswith((".Variable", ".get", UNKNOWN)) and minds_arguments(test, patch):
+            return _faked(module, patch, "may not take the arguments that a cache passes")
+    return None
+
+
+def _faked(module: Module, patch: Site | None, fault: str) -> Refusal | None:
+    if patch is None:
+        return None
+    return Refusal(Cause.PATCHED, f"the fake at {patch.seen_from(module)} {fault}", _SAME_VALUES)
+
+
+@remembered
+def _fakes_at_load(module: Module) -> list[tuple[ProjectTest, Site]]:
+    """The patches of how Variables are fetched that may be in force while a test loads a module."""
+    return [
+        (test, patch)
+        for test in tests_reaching(module.project, module.path, *_SOURCES)
+        for patch in patches_of(test)
+        if "variable" in patch_targets(patch.module)[patch.node].lower()
+        and may_hold_at_load(patch, test.loads_of(module.path))
+    ]
+
+
+def may_hold_at_load(change: Site, loads: list[Site]) -> bool:
+    """Whether a change may be in force during a load. One that a test makes ends with that test."""
+    later = [load for load in loads if not runs_at_start(*load)]
+    maker = _test_around(*change)
+    if maker is None:
+        return bool(later) or runs_at_start(*change)
+    return any(_test_around(*load) in (maker, None) for load in later)
+
+
+def _test_around(module: Module, node: ast.AST) -> Def | None:
+    """The test function that holds a node, or that it decorates."""
+    for above, _ in module.scopes.ancestors(node):
+        if isinstance(above, Def) and above.name.startswith("test"):
+            marks = (last_name(getattr(each, "func", each)) for each in above.decorator_list)
+            return None if "fixture" in marks else above
+    return None
 
 
 def varied_after_loading(module: Module) -> Refusal | None:
@@ -112,6 +165,12 @@ def _test_of_a_later_lookup(module: Module) -> str | None:
             return test.path
         if _watches_lookups(test, module):
             return test.path
+        # A module is imported once, so other tests get it as this one loaded it.
+        imports = [load for load in loads if load not in test.bags]
+        if any(may_hold_at_load(site, imports) for site in supplies if imports) and any(
+            other.runs(path) for other in tests_reaching(module.project, path, "")
+        ):
+            return test.path
     return None
 
 
@@ -127,7 +186,7 @@ def _test_of_a_cache(module: Module) -> str | None:
     sites = [site for test in everyone for site in (*test.loads_of(path), *_supplies(test, module))]
     [place, *others] = {Site(m, m.scopes.function(node)) for m, node in sites}
     loads = {site for test in everyone for site in test.loads_of(path)}
-    is_alike = not others and len(loads) == 1 and _runs_alike(*place)
+    is_alike = not others and len(loads) == 1 and runs_alike(*place)
     looks = any(test.opens_bag or not test.bags for test in everyone)
     return tests[0].path if looks and not is_alike else None
 
@@ -192,44 +251,8 @@ def _affects(supply: Site, module: Module) -> bool:
     )
 
 
-def spans_each_test(supply: Site, loads: list[Site]) -> bool:
-    """Whether a conftest.py's autouse fixture makes it before these loads, and keeps it while a test runs."""
-    module, node = supply
-    fixture = module.scopes.function(node)
-    if (
-        not isinstance(fixture, Def)
-        or not module.path.endswith("conftest.py")
-        or not _runs_alike(module, fixture)
-    ):
-        return False
-    blocks = [above for above, _ in module.scopes.ancestors(node) if isinstance(above, ast.With)]
-    lasts = all(any(isinstance(each, ast.Yield) for each in walk(block)) for block in blocks)
-    loaders = [load.module.scopes.function(load.node) for load in loads]
-    comes_first = all(each and (_option(fixture, "scope") or not _is_shared(each)) for each in loaders)
-    return _option(fixture, "autouse") and lasts and comes_first
-
-
-def _is_shared(function: Function) -> bool:
-    """Whether pytest runs it once for several tests."""
-    return _option(function, "scope") or getattr(function, "name", "").lower().endswith(("class", "module"))
-
-
-def _option(function: ast.AST, name: str) -> bool:
-    marks = getattr(function, "decorator_list", ())
-    return any(isinstance(mark, ast.Call) and argument(mark, name) for mark in marks)
-
-
 def is_watched(module: Module, load: ast.AST) -> bool:
     """Whether the function that loads a file expects that to fail, or asks a mock what was called."""
     function = module.scopes.function(load)
     names = (node.attr for node in (walk(function) if function else ()) if isinstance(node, ast.Attribute))
     return any(name.startswith(_WATCHES) for name in names)
-
-
-def _runs_alike(module: Module, function: Function | None) -> bool:
-    """Whether pytest runs a test or fixture the same way each time, having nothing to pass that may vary."""
-    if not isinstance(function, Def):
-        return function is None
-    taken = (arg for arg in function.args.args if not is_self(module, arg))
-    is_called = bool(module.scopes.symbol_of[function].reads)
-    return not is_called and all(arg.arg in PYTEST_FIXTURES - {"request"} for arg in taken)

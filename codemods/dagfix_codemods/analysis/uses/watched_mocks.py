@@ -31,13 +31,37 @@ def patches_of(test: ProjectTest) -> list[Site]:
 
 def is_mock_watched(test: ProjectTest, site: Site) -> bool:
     """Whether a test may look at the replacement made by the patch at, or around, a node."""
+    patch = patch_around(site)
+    if patch is None:
+        return False
+    starts = [At(*each, None) for each in _ways_to_replacement(site.module, patch)]
+    return any(trace(starts, partial(_advance, test)))
+
+
+def patch_around(site: Site) -> ast.expr | None:
+    """The patch at, or around, a node, unless it only changes a table."""
     module, node = site
     around = (node, *(above for above, _ in module.scopes.ancestors(node)))
     patch = next((each for each in around if each in patch_targets(module)), None)
     if not isinstance(patch, ast.expr) or last_name(getattr(patch, "func", patch)) in _OF_TABLES:
-        return False
-    starts = [At(*each, None) for each in _ways_to_replacement(module, patch)]
-    return any(trace(starts, partial(_advance, test)))
+        return None
+    return patch
+
+
+def set_up_of(test: ProjectTest, site: Site) -> list[Site]:
+    """The patch at a node, then each assignment's target and each call that sets its mock up."""
+    patch = patch_around(site)
+    if patch is None:
+        return []
+    found = [Site(site.module, patch)]
+
+    def advance(at: At[None], step: Step) -> Iterable[At[None] | Site]:
+        if step.to is To.OVERWRITTEN or (step.to is To.METHOD and step.name == "configure_mock"):
+            found.append(Site(at.module, step.node))
+        return _advance(test, at, step)
+
+    list(trace((At(*each, None) for each in _ways_to_replacement(site.module, patch)), advance))
+    return found
 
 
 def _ways_to_replacement(module: Module, patch: ast.expr) -> Iterator[Site]:

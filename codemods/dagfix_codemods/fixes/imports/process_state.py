@@ -29,7 +29,7 @@ from dagfix_codemods.analysis.timing.callers import callers
 from dagfix_codemods.analysis.timing.function_values import Role
 from dagfix_codemods.analysis.timing.order import is_over_before
 from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files
-from dagfix_codemods.analysis.uses.temporary_patches import PATCHING_WORDS
+from dagfix_codemods.analysis.uses.temporary_patches import PATCHING_WORDS, patch_targets
 from dagfix_codemods.analysis.values.text import UNKNOWN, may_equal
 from dagfix_codemods.libraries.calls import Effect, function_does
 from dagfix_codemods.libraries.packages import is_standard
@@ -218,7 +218,9 @@ def _may_be_kept(module: Module, change: Change, imported: Collection[str]) -> b
 
 
 def _drops_new_modules(module: Module, patch: ast.AST) -> bool:
-    """As it ends, `patch.dict` drops each module that was first imported under it. Many cannot load twice."""
+    """Whether a change may drop a package, as `patch.dict` does when it ends. Many cannot load twice."""
+    if patch not in patch_targets(module):
+        return True
     if last_name(getattr(patch, "func", patch)) != "dict":
         return False
     may_end = not module.scopes.attributes.keys().isdisjoint(("stop", "stopall"))

@@ -67,7 +67,7 @@ _BLIND_PARTS = (
     )
     | _names(
         """
-        context dag_cycle_tester dates db edgemodifier email file helpers module_loading session state
+        context dag_cycle_tester dates db edgemodifier email file.mkdirs helpers module_loading session state
         task_group timezone trigger_rule types weight_rule
         """,
         "airflow.utils.",

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
 from dagfix_codemods.analysis.cost.imports import parts_loaded
 from dagfix_codemods.analysis.cost.parsed_helpers import is_needlessly_parsed
 from dagfix_codemods.analysis.cost.processor import FORK_MS, cost_of
-from dagfix_codemods.analysis.index.project import Module
+from dagfix_codemods.analysis.effects.instruments import airflow_internals_in_tests
+from dagfix_codemods.analysis.index.project import Module, Project
 from dagfix_codemods.analysis.uses.folder_listings import finder_of_new_file
 from dagfix_codemods.analysis.uses.listed_files import parsed_files_checker
 from dagfix_codemods.causes import Cause
@@ -29,8 +31,8 @@ def check(module: Module) -> Iterator[Finding]:
     start = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
     message = "this file builds no DAG, but Airflow parses it on every sweep"
     remedy: Fix | Refusal = Fix(title, (lines, *pre_imports))
-    if test := parsed_files_checker(project):
-        reason = f"{test} looks at which files a DagBag has parsed"
+    if test := project.fact("sees parsed files", partial(_test_of_parsed_files, project)):
+        reason = f"{test} may look at which files Airflow parses"
         remedy = Refusal(Cause.PATCHED, reason, f"add it to {lines.path}, and have that test leave it out")
     elif place := finder_of_new_file(project, lines.path, tests_too=True):
         reason = f"{place} lists a folder, and would find a new {lines.path}"
@@ -40,6 +42,11 @@ def check(module: Module) -> Iterator[Finding]:
     finding = module.finding(NAME, start, path.rpartition("/")[2], message, remedy)
     cost = cost_of(project, parts_loaded(project, [path]))
     yield finding._replace(cost=cost._replace(parse_ms=FORK_MS + cost.parse_ms, start_ms=0))
+
+
+def _test_of_parsed_files(project: Project) -> str | None:
+    internals = (site.module.path for site in airflow_internals_in_tests(project))
+    return parsed_files_checker(project) or next(internals, None)
 
 
 RULE = Rule(

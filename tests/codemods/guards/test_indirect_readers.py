@@ -365,6 +365,8 @@ def test_code_may_take_email_by_a_string(top, is_fixed):
         ("assert len(bag.dagbag_stats) == 2", False),
         ("assert {each.file for each in bag.dagbag_stats} == vendor.FILES", False),
         ("assert len(bag.file_last_changed) == 2", False),
+        ("from airflow.utils.file import list_py_file_paths as found; assert len(found('dags')) == 2", False),
+        ("from airflow.cli.commands import dag_command; dag_command.dag_report(None)", False),
         ("import os; assert len(bag.dags) == len(os.listdir('dags'))", False),
         ("import os; assert [name for name in os.listdir('dags') if name.endswith('.py')]", True),
         ("for each in bag.dagbag_stats: assert each.duration < vendor.LIMIT, each.file", True),

@@ -19,7 +19,14 @@ from dagfix_codemods.analysis.index.project import Module, Project, Site, holds_
 from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.attachments import RUNS_TESTS
-from dagfix_codemods.analysis.uses.project_tests import ProjectTest, suite_files, tests_reaching, tests_using
+from dagfix_codemods.analysis.uses.project_tests import (
+    ProjectTest,
+    project_test,
+    suite_files,
+    tests_mentioning,
+    tests_reaching,
+    tests_using,
+)
 from dagfix_codemods.analysis.uses.reached_by_tests import may_reach
 from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
 from dagfix_codemods.analysis.uses.unknown_tools import is_used_outside_tests, outside_fixtures, suite_defines
@@ -61,6 +68,15 @@ def instrument_on(module: Module, places: Sequence[Site] | None = None) -> str |
         if place and test.runs(path) and (places is None or may_reach(test, places)):
             return place
     return None
+
+
+def airflow_internals_in_tests(project: Project) -> Iterator[Site]:
+    """Where tests use a part of Airflow that may find or load the DAG files itself, and report on them."""
+    suspects = project.fact("tests with instruments", partial(_suspects, project))
+    paths = (path for path in tests_mentioning(project, "airflow") if path in suspects)
+    for test in filter(None, (project_test(project, path) for path in paths)):
+        unlisted = test.select(unlisted_names)
+        yield from (site for site in unlisted if site.module.qualified(site.node).startswith("airflow."))
 
 
 def load_listener(module: Module) -> str | None:

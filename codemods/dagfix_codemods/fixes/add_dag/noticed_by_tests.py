@@ -12,7 +12,7 @@ from functools import partial
 from posixpath import basename
 
 from dagfix_codemods.analysis.dags.dags import Dag
-from dagfix_codemods.analysis.effects.instruments import unlisted_names
+from dagfix_codemods.analysis.effects.instruments import airflow_internals_in_tests
 from dagfix_codemods.analysis.index.calls import argument, callee, last_name
 from dagfix_codemods.analysis.index.project import Module, Site
 from dagfix_codemods.analysis.index.tree import walk
@@ -81,9 +81,7 @@ def _other_loads(module: Module) -> Iterator[Site]:
         only_loads = "airflow" in map(basename, command[:3]) or basename(command[-1]) == basename(module.path)
         if not (only_loads and _must_only_succeed(*site)):
             yield site
-    for test in filter(None, (project_test(project, path) for path in tests_mentioning(project, "airflow"))):
-        unlisted = test.select(unlisted_names)
-        yield from (site for site in unlisted if site.module.qualified(site.node).startswith("airflow."))
+    yield from airflow_internals_in_tests(project)
     for helper in project.live_modules(project.containing("DagBag")):
         if (bags := bags_made(helper)) and (tests := list(tests_reaching(project, helper.path, ""))):
             places = [Site(helper, bag) for bag in bags]

@@ -23,7 +23,6 @@ from dagfix_codemods.analysis.uses.project_tests import (
     ProjectTest,
     project_test,
     suite_files,
-    tests_mentioning,
     tests_reaching,
     tests_using,
 )
@@ -72,8 +71,14 @@ def instrument_on(module: Module, places: Sequence[Site] | None = None) -> str |
 
 def airflow_internals_in_tests(project: Project) -> Iterator[Site]:
     """Where tests use a part of Airflow that may find or load the DAG files itself, and report on them."""
-    suspects = project.fact("tests with instruments", partial(_suspects, project))
-    paths = (path for path in tests_mentioning(project, "airflow") if path in suspects)
+
+    def may_use_one(path: str) -> bool:
+        names = project.text_fact(path, _dotted_names) if "airflow" in project.text(path) else ()
+        return any(name.startswith("airflow") and not is_blind(name, project.settings) for name in names)
+
+    paths = sorted(
+        {test for path in filter(may_use_one, suite_files(project)) for test in tests_using(project, path)}
+    )
     for test in filter(None, (project_test(project, path) for path in paths)):
         unlisted = test.select(unlisted_names)
         yield from (site for site in unlisted if site.module.qualified(site.node).startswith("airflow."))

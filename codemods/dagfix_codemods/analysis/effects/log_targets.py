@@ -24,6 +24,8 @@ _STREAMS = ("sys.stdout", "sys.stderr", "sys.__stdout__", "sys.__stderr__")
 #: The libraries that decide where output goes.
 _OUTPUT = ("logging.", "loguru.", "structlog.", "contextlib.redirect_std", "os.dup2.")
 _WORDS = ("log", "stdout", "stderr", "dup2", "builtins")
+#: Code that replaces a stream or `print` holds one of these.
+_MAY_REPLACE = ("stdout", "stderr", "builtins", "atch", "setattr", "delattr")
 _READY_LOGGERS = ("logging.root", "loguru.logger")
 _CONSOLE_HANDLERS = ("logging.StreamHandler", "logging.NullHandler")
 #: The members of `logging`, a logger or a handler that choose which lines are written, or how they look.
@@ -46,7 +48,8 @@ def logs_elsewhere(module: Module) -> bool:
 def _diverts_output(module: Module) -> bool:
     if not mentions(module, _WORDS):
         return False
-    replaced = (f"{target}.".replace(UNKNOWN, "stdout") for target in patch_targets(module).values())
+    targets = patch_targets(module).values() if mentions(module, _MAY_REPLACE) else ()
+    replaced = (f"{target}.".replace(UNKNOWN, "stdout") for target in targets)
     if any(target.startswith((*_STREAMS, "builtins.print.")) for target in replaced):
         return True
     # Airflow's operators, hooks and task instances have a logger of their own.

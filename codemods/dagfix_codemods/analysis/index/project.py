@@ -420,6 +420,7 @@ class Project:
         self._released: set[str] = set()
         self._modules: dict[str, Module | SourceError] = {}
         self._facts: dict[Hashable, Any] = {}
+        self._attachment_facts: dict[Hashable, Any] = {}
         self._text_facts: defaultdict[str, dict[Hashable, Any]] = defaultdict(dict)
         #: What each search found, and the files that have changed since.
         self._searches: dict[Hashable, tuple[dict[str, Any], frozenset[str]]] = {}
@@ -434,6 +435,7 @@ class Project:
         edited = frozenset(path for path in changes if path.endswith(".py"))
         changed._searches = {key: (found, stale | edited) for key, (found, stale) in self._searches.items()}
         changed._text_facts.update(each for each in self._text_facts.items() if each[0] not in changes)
+        changed._attachment_facts = self._attachment_facts
         changed.layout.learn_from(self.layout, changes)
         changed._tree_budget = self._tree_budget
         changed._parsed_size = sum(len(source.text) for source, _ in changed._parsed.values())
@@ -551,6 +553,12 @@ class Project:
         if known is _UNASKED:
             known = self._facts[key] = compute()
         return known
+
+    def attachment_fact(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Like `fact`, for an answer that only the attachments settle. No change to the project alters it."""
+        if key not in self._attachment_facts:
+            self._attachment_facts[key] = compute()
+        return cast("T", self._attachment_facts[key])
 
     def text_fact(self, path: str, question: Callable[..., T], *arguments: Hashable) -> T:
         """What `question` says of a file's text, remembered while that file is unchanged."""

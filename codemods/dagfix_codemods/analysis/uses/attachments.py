@@ -35,7 +35,7 @@ def attachment_matching(project: Project, endings: tuple[str, ...], pattern: str
     def find() -> str | None:
         return next((path for path, text in project.attachments(endings) if re.search(pattern, text)), None)
 
-    return project.fact(("attachment", endings, pattern), find)
+    return project.attachment_fact(("attachment", endings, pattern), find)
 
 
 def possible_templates(project: Project) -> Iterator[tuple[str, str]]:

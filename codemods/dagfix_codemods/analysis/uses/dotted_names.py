@@ -115,18 +115,17 @@ def _dotted_strings(project: Project) -> dict[str, list[str]]:
 def data_naming(module: Module, name: str) -> str | None:
     """A data file that names this member: `module.name`, or the module under one key and it under another."""
     project, last = module.project, basename(stem(module.path))
-    for path, words in project.fact("names in data", lambda: list(_names_in_data(project))):
+    # Libraries read configuration. JSON is mostly bulky data, which only the project's own loader would.
+    endings = DATA if dynamic_imports(project) else CONFIGURATION
+    for path, words in project.attachment_fact(("names", endings), lambda: list(_names_in(project, endings))):
         if f"{last}.{name}" in words or (name in words and (last in words or f"{last}.py" in words)):
             return path
     return None
 
 
-def _names_in_data(project: Project) -> Iterator[tuple[str, frozenset[str]]]:
-    """The words and dotted names in each data file.
-
-    Libraries read configuration. JSON is mostly bulky data, which only the project's own loader would.
-    """
-    for path, text in project.attachments(DATA if dynamic_imports(project) else CONFIGURATION):
+def _names_in(project: Project, endings: tuple[str, ...]) -> Iterator[tuple[str, frozenset[str]]]:
+    """The words and dotted names in each data file."""
+    for path, text in project.attachments(endings):
         words = {word.replace(":", ".") for word in set(_WORD.findall(text)) if not word.endswith(":")}
         ends = {".".join(word.split(".")[-count:]) for word in words if "." in word for count in (1, 2)}
         yield path, frozenset(words | ends)

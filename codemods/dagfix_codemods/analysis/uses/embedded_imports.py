@@ -27,7 +27,8 @@ _OPEN_LIST = regex(r"\*|#$|\\\r?$|\\{3}n")
 
 def embedded_import(project: Project, path: str, name: str) -> str | None:
     """A notebook, a script, or a Python file with code in its strings, that may take a name of a module."""
-    in_files, in_python = project.fact("imports in text", lambda: _importers(project))
+    in_files = project.attachment_fact("imports in files", lambda: _importing_files(project))
+    in_python = project.fact("imports in strings", lambda: _importing_strings(project))
     for dotted in spellings(path):
         for attachment, text in in_files.get(dotted, ()):
             if _may_take(text, dotted, name):
@@ -47,16 +48,22 @@ def imported_in(text: str) -> Iterator[str]:
         yield from (source[1], *(f"{source[1]}.{name}" for name in names)) if source else names
 
 
-def _importers(project: Project) -> tuple[dict[str, list[tuple[str, str]]], dict[str, list[str]]]:
-    """By dotted name: the other files that import it, with their text, and the Python files that may."""
-    in_files, in_python = defaultdict(list), defaultdict(list)
+def _importing_files(project: Project) -> dict[str, list[tuple[str, str]]]:
+    """By dotted name, the files other than Python that import it, with their text."""
+    found = defaultdict(list)
     for path, text in possible_commands(project):
         for dotted in set(imported_in(text)):
-            in_files[dotted].append((path, text))
+            found[dotted].append((path, text))
+    return found
+
+
+def _importing_strings(project: Project) -> dict[str, list[str]]:
+    """By dotted name, the Python files whose strings may import it."""
+    found = defaultdict(list)
     for path, names in project.search(_quoted_imports, _quoted_imports).items():
         for dotted in names:
-            in_python[dotted].append(path)
-    return in_files, in_python
+            found[dotted].append(path)
+    return found
 
 
 def _quoted_imports(code: str) -> set[str]:

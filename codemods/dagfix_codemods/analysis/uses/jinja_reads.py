@@ -21,18 +21,21 @@ def jinja_on_tasks(text: str) -> str:
     return code if _OBJECT.search(code) else ""
 
 
-def reads_in_jinja(text: str, attribute: str) -> bool:
-    return attribute in text and re.search(rf"""[."']{attribute}\b""", jinja_on_tasks(text)) is not None
+def _takes(jinja: str, attribute: str) -> bool:
+    return attribute in jinja and re.search(rf"""[."']{attribute}\b""", jinja) is not None
 
 
 def templates_reading(project: Project, field: str) -> list[str]:
     """The files whose Jinja reads a task's field: `{{ task.env }}` may be rendered before `env` is."""
 
-    def find() -> list[str]:
-        python = ((path, project.text(path)) for path in project.containing("{{", "{%"))
-        texts = chain(python, possible_templates(project))
+    def in_files() -> list[tuple[str, str]]:
         return [
-            path for path, text in texts if reads_in_jinja(text, field) and not project.layout.is_test(path)
+            (path, jinja) for path, text in possible_templates(project) if (jinja := jinja_on_tasks(text))
         ]
+
+    def find() -> list[str]:
+        python = project.search(jinja_on_tasks, jinja_on_tasks).items()
+        found = chain(python, project.attachment_fact("Jinja on tasks", in_files))
+        return [path for path, jinja in found if _takes(jinja, field) and not project.layout.is_test(path)]
 
     return project.fact(("templates reading", field), find)

@@ -224,7 +224,7 @@ def _texts_holding(module: Module, name: str) -> Iterator[tuple[str, str]]:
                     if not isinstance(other.parents[n], ast.Expr) and not annotation_around(other, n)
                 )
                 yield from ((f"{other.path}:{node.lineno}", text) for node in used)
-    for path, text in project.fact("text files", partial(_text_files, project)):
+    for path, text in project.attachment_fact("text files", partial(_text_files, project)):
         if name in text and re.search(rf"\b{name}\b", text):
             yield path, text
 

@@ -75,7 +75,7 @@ def kept_output(module: Module, statement: ast.stmt) -> Site | None:
         return None
     from dagfix_codemods.analysis.effects.log_targets import logs_elsewhere  # few of these statements log
 
-    if logs_elsewhere(module) or is_loaded_by_script(module.project, module.path):
+    if is_loaded_by_script(module.project, module.path) or logs_elsewhere(module):
         return Site(module, statement)
     return None
 

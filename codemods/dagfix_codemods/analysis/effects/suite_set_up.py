@@ -108,21 +108,21 @@ def left_behind(project: Project) -> list[Change]:
             project.text_fact(path, _MAY_SET_UP.search) or project.text_fact(path, holds_any, _MAY_REMOVE)
         )
 
-    def find() -> list[Change]:
-        modules = filter(None, map(project.module_or_none, filter(may_hold_one, suite_files(project))))
-        return [each for module in modules for each in _left_by(module)]
-
-    return project.fact("left behind by tests", find)
+    paths = project.fact("may leave changes behind", lambda: list(filter(may_hold_one, suite_files(project))))
+    return [each for module in filter(None, map(project.module_or_none, paths)) for each in _left_by(module)]
 
 
-def _left_by(module: Module) -> Iterator[Change]:
+@remembered
+def _left_by(module: Module) -> list[Change]:
+    found = []
     for change in (*changes_in(module), *_variables_set(module), *modules_dropped(module)):
         node = change.site.node
         is_undone = change.target in (UNKNOWN, NETWORK) or (
             type(node) is ast.Call and node in patch_targets(module)
         )
         if not is_undone and not runs_at_start(module, node) and not runs_at_end(module, node):
-            yield change._replace(is_for_good=True)
+            found.append(change._replace(is_for_good=True))
+    return found
 
 
 def is_made_at_start(module: Module, node: ast.AST) -> bool:

@@ -12,7 +12,7 @@ from dagfix_codemods.analysis.index.scopes import Def, Function
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.project_tests import PYTEST_FIXTURES, suite_files
 from dagfix_codemods.analysis.uses.suite_flow import next_holders
-from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
+from dagfix_codemods.analysis.uses.temporary_patches import patch_holding
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 
 _LAST_HOOKS = ("pytest_unconfigure", "pytest_sessionfinish")
@@ -37,8 +37,7 @@ def spans_each_test(supply: Site, loads: list[Site]) -> bool:
 @remembered
 def may_end_early(module: Module, node: ast.AST) -> bool:
     """Whether the patch at, or around, a node may be undone while a test has yet to run its code."""
-    around = (node, *(above for above, _ in module.scopes.ancestors(node)))
-    patch = next((each for each in around if each in patch_targets(module)), None)
+    patch = patch_holding(module, node)
     if not isinstance(patch, ast.Call):
         return False
     fixture = module.scopes.function(patch)
@@ -50,12 +49,9 @@ def may_end_early(module: Module, node: ast.AST) -> bool:
 
 
 def _undoing(project: Project, method: str) -> list[Site]:
-    def find() -> list[Site]:
-        paths = (path for path in suite_files(project) if project.text_fact(path, holds_any, (f".{method}",)))
-        modules = filter(None, map(project.module_or_none, paths))
-        return [Site(m, node) for m in modules for node in m.scopes.attributes.get(method, ())]
-
-    return project.fact(("undoes patches", method), find)
+    paths = (path for path in suite_files(project) if project.text_fact(path, holds_any, (f".{method}",)))
+    modules = filter(None, map(project.module_or_none, paths))
+    return [Site(m, node) for m in modules for node in m.scopes.attributes.get(method, ())]
 
 
 def _follow_patcher(

@@ -48,6 +48,14 @@ def patch_targets(module: Module) -> dict[ast.expr, str]:
     return {**found, **dict(fixtures), **assigned}
 
 
+def patch_holding(module: Module, node: ast.AST) -> ast.expr | None:
+    """The patch at, or around, a node."""
+    around = (node, *(above for above, _ in module.scopes.ancestors(node)))
+    return next(
+        (each for each in around if isinstance(each, ast.expr) and each in patch_targets(module)), None
+    )
+
+
 def _is_imported(module: Module, node: ast.expr) -> bool:
     """Whether a name stands for a module or a class, or for anything of another package."""
     return bool(module.defined_as(node)) or any(

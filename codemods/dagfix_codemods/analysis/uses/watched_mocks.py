@@ -15,7 +15,7 @@ from dagfix_codemods.analysis.index.scopes import Def
 from dagfix_codemods.analysis.index.tree import walk
 from dagfix_codemods.analysis.uses.project_tests import PYTEST_FIXTURES, ProjectTest
 from dagfix_codemods.analysis.uses.suite_flow import next_holders, reads_of_target
-from dagfix_codemods.analysis.uses.temporary_patches import patch_targets
+from dagfix_codemods.analysis.uses.temporary_patches import patch_holding, patch_targets
 from dagfix_codemods.analysis.values.steps import At, Step, To, trace
 from dagfix_codemods.libraries.calls import MUTATORS
 
@@ -40,10 +40,8 @@ def is_mock_watched(test: ProjectTest, site: Site) -> bool:
 
 def patch_around(site: Site) -> ast.expr | None:
     """The patch at, or around, a node, unless it only changes a table."""
-    module, node = site
-    around = (node, *(above for above, _ in module.scopes.ancestors(node)))
-    patch = next((each for each in around if each in patch_targets(module)), None)
-    if not isinstance(patch, ast.expr) or last_name(getattr(patch, "func", patch)) in _OF_TABLES:
+    patch = patch_holding(*site)
+    if patch is None or last_name(getattr(patch, "func", patch)) in _OF_TABLES:
         return None
     return patch
 

@@ -34,7 +34,7 @@ def printing_scripts(project: Project) -> dict[str, str]:
                     todo.append(path)
         return found
 
-    return project.fact("scripts that print the environment", find)
+    return project.attachment_fact("scripts that print the environment", find)
 
 
 def name_in_a_command(path: str) -> str:

@@ -430,17 +430,17 @@ def _passed(at: At[Held], step: Step) -> _Next:
         return [at.site] if logs_elsewhere(module) else []
     if held in CLIENTS:
         return _works_through(at, step, does)
+    is_login = isinstance(step.name, str) and is_credential_argument(step.name, module.settings)
     if does and (does.effect is Effect.CONNECTS or does.gives is Kind.RESPONSE):
         is_in_url = _is_in_url(step)
         is_request = does.gives is Kind.RESPONSE
         errors = caught_anywhere(Site(module, call)) if is_in_url or step.name == "headers" else ()
         # An answer may repeat all but the login: its URL in a link to the next page, or what was posted.
-        is_login = isinstance(step.name, str) and is_credential_argument(step.name, module.settings)
         is_sent = held is Secrecy.WHOLE or (not is_in_url and isinstance(held, Secrecy))
         client = does.gives and _put_in_client(module, does.gives, step.name, held)
         answer = Secrecy.WHOLE if is_request and is_sent and not is_login else client
         return [At(module, call, answer), *errors] if answer else errors
-    if isinstance(step.name, str) and is_credential_argument(step.name, module.settings):
+    if is_login:
         return [] if does and does.what else [At(module, call, Kind.FOREIGN)]
     if does and does.effect is Effect.READS:
         errors = caught_around(Site(module, call)) if held is Secrecy.WHOLE else ()

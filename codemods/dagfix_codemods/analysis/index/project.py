@@ -196,10 +196,8 @@ class Module:
         if name is None:
             found = self.meanings(node)
             name = canonical(found[0]) if found and type(found[0]) is str else ""
-            if (
-                name
-                and found[1:]
-                and not all(type(each) is str and canonical(each) == name for each in found)
+            if len(found) > 1 and not all(
+                isinstance(other, str) and canonical(other) == name for other in found
             ):
                 name = ""
             self._qualified[node] = name

@@ -79,10 +79,9 @@ def taken_by_test(module: Module, name: str, ignoring: Container[str] = ()) -> s
         user = project.module_or_none(path) if is_named else None
         if user and _may_compute(user, module.path, name):
             return path
+    # A file that such a test reads may hold any name.
     building = (test for test in _computing_a_target(module) if _builds_target(test, module, name))
-    return next(
-        (test.path for test in building if test.select(_file_reads)), None
-    )  # a file may hold any name
+    return next((test.path for test in building if test.select(_file_reads)), None)
 
 
 @remembered

@@ -79,4 +79,4 @@ def _is_read_by_a_template(project: Project) -> bool:
     def find() -> bool:
         return any(".default_args" in text for _, text in possible_templates(project))
 
-    return project.fact("a template reads default_args", find)
+    return project.attachment_fact("a template reads default_args", find)
